@@ -1,5 +1,6 @@
 """Public data, and simulated data that several tests use."""
 
+from html.parser import HTMLParser
 from pathlib import Path
 
 import numpy as np
@@ -45,3 +46,54 @@ def counts_table(errors, correct, assigned, inconclusive=0):
     return pl.DataFrame(
         {"examiner": examiners, **{n: c.copy() for n, c in zip(names, columns, strict=True)}}
     )
+
+
+def small_input(name):
+    """One of the made-up files that reproduce a fault."""
+    if not (path := DATA.parent / "inputs" / name).exists():
+        pytest.skip(f"{name} is not in ../shared/inputs")
+    return path
+
+
+def said(result):
+    """A result's summary, or any text, on one line."""
+    return " ".join(str(result).split())
+
+
+class Page(HTMLParser):
+    """A report as a reader meets it: its paragraphs, and its tables by row and column."""
+
+    def __init__(self, result, folder, **statement):
+        super().__init__()
+        self.paragraphs, self.grids, self._text = [], [], []
+        result.report(folder / "page.html", **statement)
+        self.feed((folder / "page.html").read_text("utf-8"))
+
+    def handle_starttag(self, tag, attrs):
+        self._text = []
+        if tag == "table":
+            self.grids.append([])
+        if tag == "tr":
+            self.grids[-1].append([])
+
+    def handle_data(self, data):
+        self._text.append(data)
+
+    def handle_endtag(self, tag):
+        if tag in ("td", "th"):
+            self.grids[-1][-1].append("".join(self._text))
+        if tag in ("p", "li", "caption", "h3"):
+            self.paragraphs.append("".join(self._text))
+
+    @property
+    def text(self):
+        return " ".join(self.paragraphs)
+
+    def table(self, *header, which=0):
+        """The rows under a header that starts with these cells."""
+        found = [grid for grid in self.grids if grid[0][: len(header)] == list(header)]
+        return found[which][1:]
+
+    def value(self, name):
+        """What a table of names and values gives for a name."""
+        return next(row[1] for grid in self.grids for row in grid if row[0] == name)

@@ -1,9 +1,8 @@
 """Array types, and the check on arrays that callers pass in."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Annotated, Any
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,30 +12,8 @@ from probanda.errors import InputError
 Floats = NDArray[np.floating]
 Ints = NDArray[np.integer]
 Bools = NDArray[np.bool_]
-
-
-@dataclass(frozen=True)
-class _FromLists:
-    """Tells pydantic how to rebuild an array from the nested lists in a model file."""
-
-    dtype: type
-    dimensions: int
-
-    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
-        from pydantic_core import core_schema as schema
-
-        nested: Any = schema.float_schema(allow_inf_nan=False)
-        if self.dtype is np.int32:
-            nested = schema.int_schema(ge=-1, lt=2**31)
-        for _ in range(self.dimensions):
-            nested = schema.list_schema(nested)
-        return schema.no_info_after_validator_function(lambda v: np.array(v, self.dtype), nested)
-
-
-# The types of arrays that are saved.
-Vector = Annotated[Floats, _FromLists(np.float64, 1)]
-Matrix = Annotated[Floats, _FromLists(np.float64, 2)]
-Indices = Annotated[Ints, _FromLists(np.int32, 1)]
+# Each entry is a text or None.
+Texts = NDArray[np.object_]
 
 LN10 = float(np.log(10))
 
@@ -70,3 +47,24 @@ def blocks(count: int, size: int) -> list[slice]:
     """Slices that cover ``range(count)``, at most ``size`` long."""
     size = max(size, 1)
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def scale_of(values: Floats) -> Floats:
+    """Each column's standard deviation, or 1 where it is constant."""
+    return np.where(np.ptp(values, axis=0) > 0, values.std(0), 1.0)
+
+
+def squared_distances(a: Floats, b: Floats) -> Floats:
+    """From every row of ``a`` to every row of ``b``."""
+    squares = a @ (-2 * b.T)
+    squares += (a**2).sum(1)[:, None]
+    squares += (b**2).sum(1)
+    return np.maximum(squares, 0, out=squares)
+
+
+def row_order(keys: Iterable[np.ndarray]) -> Ints:
+    """The order that sorts rows by the first key, then the second, and so on."""
+    import polars as pl
+
+    frame = pl.DataFrame({str(index): key for index, key in enumerate(keys)})
+    return frame.select(pl.arg_sort_by(frame.columns, maintain_order=True)).to_series().to_numpy()

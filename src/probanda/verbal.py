@@ -1,5 +1,6 @@
 """Verbal scales for the strength of an LR. A label never stands without its number."""
 
+import re
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -9,30 +10,56 @@ from probanda.arrays import Floats, Ints
 from probanda.errors import InputError, choose
 
 NEITHER = "no support for either proposition"
+OWN = "the laboratory's own scale"
+_DEGREE = re.compile(
+    r"(?i)(.+) support|((?:\w+ly |very |quite |rather )*(?:slight|weak|limited|little|some|fair|low"
+    r"|modest|moderate|medium|good|high|strong|substantial|considerable|extreme|overwhelming"
+    r"|decisive)|grade \d+)"
+)
 
 
 @dataclass(frozen=True)
 class Scale:
     """``labels[i]`` runs from ``edges[i]`` to the next edge; below the first, there is none.
 
-    An LR at an edge takes the weaker label, unless ``lower_inclusive``.
+    An LR at an edge takes the weaker label, unless that edge is ``inclusive``.
     """
 
     name: str
     edges: tuple[float, ...]
     labels: tuple[str, ...]
-    lower_inclusive: bool = False
+    inclusive: tuple[bool, ...]
+
+    def __post_init__(self) -> None:
+        rising = all(a < b for a, b in pairwise((*self.edges, np.inf)))
+        if not (self.edges and self.edges[0] >= 1 and rising and all(self.labels)):
+            raise ValueError("a scale's edges do not rise from 1")
+        if not len(self.edges) == len(self.labels) == len(self.inclusive):
+            raise ValueError("a scale's labels do not match its edges")
+
+    @property
+    def title(self) -> str:
+        """As it follows "on"."""
+        return OWN if self.name == OWN else f"the scale of {self.name}"
+
+    @property
+    def log10_starts(self) -> Floats:
+        """The log10 LR above which each label applies. An LR of 1 never has a label."""
+        return np.maximum(np.log10(self.edges) + np.where(self.inclusive, -1e-9, 1e-9), 1e-9)
 
     def band(self, log10_lr: Floats) -> Ints:
         """0 for no support, and ±1, ±2, … for support for the same or for different sources."""
-        strength = np.abs(log10_lr) + (1e-9 if self.lower_inclusive else -1e-9)
-        return np.searchsorted(np.log10(self.edges), strength) * np.sign(log10_lr).astype(int)
+        return np.searchsorted(self.log10_starts, np.abs(log10_lr)) * np.sign(log10_lr).astype(int)
 
     def words(self, band: int) -> str:
+        """A label that is no degree of support, such as "more probable", is quoted whole."""
         if band == 0:
             return NEITHER
+        label = self.labels[abs(band) - 1]
         side = "the same source" if band > 0 else "different sources"
-        return f"{self.labels[abs(band) - 1].removesuffix(' support')} support for {side}"
+        if degree := _DEGREE.fullmatch(label):
+            return f"{degree[1] or degree[2]} support for {side}"
+        return f"“{label}”, in favour of {side}"
 
     @property
     def all_words(self) -> list[str]:
@@ -51,39 +78,43 @@ class Scale:
         return self.band(shown * np.sign(log10_lr)) + len(self.edges)
 
 
-_MIDDLE = ("moderate", "moderately strong", "strong", "very strong")
+def _published(name: str, bands: dict[float, str], inclusive: bool = False) -> Scale:
+    return Scale(name, tuple(bands), tuple(bands.values()), (inclusive,) * len(bands))
+
+
+_MIDDLE: dict[float, str] = {
+    10: "moderate",
+    100: "moderately strong",
+    1e3: "strong",
+    1e4: "very strong",
+}
 SCALES = {
-    "evett": Scale("Evett et al. 2000", (1, 10, 100, 1e3, 1e4), ("limited", *_MIDDLE)),
-    "enfsi": Scale(
-        "ENFSI 2015", (2, 10, 100, 1e3, 1e4, 1e6), ("weak", *_MIDDLE, "extremely strong")
-    ),
-    "marquis": Scale(
+    "evett": _published("Evett et al. 2000", {1: "limited", **_MIDDLE}),
+    "enfsi": _published("ENFSI 2015", {2: "weak", **_MIDDLE, 1e6: "extremely strong"}),
+    "marquis": _published(
         "Marquis et al. 2016",
-        (1, 10, 100, 1e3, 1e4),
-        ("weak", "moderate", "strong", "very strong", "extremely strong"),
+        {1: "weak", 10: "moderate", 100: "strong", 1e3: "very strong", 1e4: "extremely strong"},
     ),
-    "nordgaard": Scale(
+    "nordgaard": _published(
         "Nordgaard et al. 2012",
-        (6, 100, 6000, 1e6),
-        ("grade 1", "grade 2", "grade 3", "grade 4"),
-        lower_inclusive=True,
+        {6: "grade 1", 100: "grade 2", 6000: "grade 3", 1e6: "grade 4"},
+        inclusive=True,
     ),
 }
 
 
 def scale_named(scale: str) -> Scale:
-    """A published scale, or the laboratory's own, as in ``slight>1,fair>30,strong>1000``."""
-    if ">" not in scale:
+    """A published scale, or the laboratory's own, as in ``slight>1,fair>=30,strong>1000``."""
+    written = scale.replace("≥", ">=")
+    if ">" not in written:
         return SCALES[choose("scale", scale, SCALES)]
-    bands = [band.rpartition(">") for band in scale.split(",")]
+    labels, _, starts = zip(*(band.rpartition(">") for band in written.split(",")), strict=True)
     try:
-        edges = tuple(float(edge) for _, _, edge in bands)
+        edges = tuple(float(start.removeprefix("=")) for start in starts)
+        inclusive = tuple(start.startswith("=") for start in starts)
+        return Scale(OWN, edges, tuple(label.strip() for label in labels), inclusive)
     except ValueError:
-        edges = (np.nan,)
-    labels = tuple(label.strip() for label, _, _ in bands)
-    if not (all(labels) and edges[0] >= 1 and all(a < b for a, b in pairwise((*edges, np.inf)))):
         raise InputError(
             f"--scale {scale!r} must give each label with the LR at which it starts, rising from "
-            "1 or more, as in 'slight>1,fair>30,strong>1000'."
-        )
-    return Scale("the laboratory's own scale", edges, labels)
+            "1 or more, as in 'slight>1,fair>=30,strong>1000'."
+        ) from None

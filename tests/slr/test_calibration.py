@@ -88,8 +88,10 @@ def test_any_calibration_is_monotone_finite_and_limited(method, seed, size, digi
     system = fitted(same, different, method)
     direction = system.calibrations[0].calibrator.direction
     found = system.evaluate(direction * np.sinh(np.linspace(-20, 20, 500)))
-    assert (np.diff(found.log10_lr) >= -1e-9).all()
-    assert -np.log10(size + 1) <= found.log10_lr[0] <= found.log10_lr[-1] <= np.log10(3 * size + 1)
+    given = found.log10_lr[~found.atypical]
+    assert (np.diff(given) >= -1e-9).all()
+    assert -np.log10(size + 1) <= given[0] <= given[-1] <= np.log10(3 * size + 1)
+    assert found.log10_lr[-1] <= 0
     assert ((found.low <= found.log10_lr) & (found.log10_lr <= found.high)).all()
     assert np.isfinite([found.low, found.high]).all()
     assert all(map(np.array_equal, before, (same, different)))
@@ -148,9 +150,9 @@ def test_a_truth_that_contradicts_the_ids_names_the_rows():
 
 
 def test_rows_without_ids_are_said_to_be_independent_and_get_no_guarantee():
-    rows = all_pairs(60, np.random.default_rng(0))
+    rows = all_pairs(300, np.random.default_rng(0), shift=4)
     bare = rows.select("score", truth=pl.col("source_a") == pl.col("source_b"))
-    with_ids, without = (slr.fit(each).evaluate([-1, 1, 3]) for each in (rows, bare))
+    with_ids, without = (slr.fit(each).evaluate([0, 2, 4]) for each in (rows, bare))
     assert any("taken as independent" in note for note in without.notes)
     assert [each.guarantee for each in without.findings()] == [None] * 3
     low, middle, high = with_ids.findings()

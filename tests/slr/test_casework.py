@@ -89,7 +89,8 @@ def test_the_case_is_calibrated_on_sources_that_its_scorer_never_saw(monkeypatch
 
     monkeypatch.setattr(casework._Builder, "_different", watched)
     slr.case(known=KNOWN, questioned=TRACES, population=POPULATION, scorer="mahalanobis")
-    assert checked == [True] * 5
+    assert len(checked) >= 5
+    assert all(checked)
 
 
 def test_alike_items_far_from_the_population_get_no_confident_lr(system):
@@ -128,7 +129,7 @@ def test_each_construction_claims_only_its_own_guarantee(construction, bounded):
     result = slr.case(
         known=KNOWN,
         questioned=TRACES,
-        population=POPULATION,
+        population=measured(600, 3, np.random.default_rng(0), between=1.5),
         construction=construction,
         scorer="mahalanobis",
     )

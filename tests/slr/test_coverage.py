@@ -2,13 +2,14 @@
 
 import numpy as np
 import pytest
-from helpers import LN10
+from helpers import LN10, items
 from scipy import stats
 
 from probanda import slr
 from probanda.slr.assessment import assess
 from probanda.slr.calibration import fit_calibration
 from probanda.slr.comparisons import Pairs
+from probanda.slr.measurements import Contrast
 from probanda.verbal import SCALES
 
 REPEATS = 120
@@ -54,10 +55,10 @@ def coverage(shape, sources, as_independent=False):
         if as_independent:
             scores, pairs = np.tile(scores, 10), Pairs(np.tile(pairs.same, 10))
         found = fit_calibration(scores, pairs, "spline").read(at)
-        inside += ~found.limited
-        covered += ~found.limited & (found.low <= exact) & (exact <= found.high)
+        inside += ~found.open_ended
+        covered += ~found.open_ended & (found.low <= exact) & (exact <= found.high)
         beyond = (found.low > np.maximum(exact, 0)) | (found.high < np.minimum(exact, 0))
-        overstated += ~found.limited & beyond
+        overstated += ~found.open_ended & beyond
     often = inside >= REPEATS / 2
     return (covered[often] / inside[often]).min(), overstated.sum() / inside.sum()
 
@@ -139,6 +140,31 @@ def test_specific_source_intervals_cover_or_are_open(known):
             scorer="euclidean",
         )
         exact = np.array([model.log10_slr(x, trace).mean() for trace in traces])
-        above = (found.low <= exact) | (found.limited & (found.log10_lr < 0))
-        covered.append(above & ((exact <= found.high) | (found.limited & (found.log10_lr > 0))))
+        above = (found.low <= exact) | (found.open_ended & (found.log10_lr < 0))
+        covered.append(above & ((exact <= found.high) | (found.open_ended & (found.log10_lr > 0))))
     assert np.mean(covered, axis=0).min() >= 0.9
+
+
+def unequal_scatter(sources, replicates, features, rng):
+    scatter = 0.4 * rng.lognormal(0, 0.7, (sources, 1, 1))
+    means = rng.normal(size=(sources, 1, features))
+    return rng.normal(means, scatter, (sources, replicates, features))
+
+
+@pytest.mark.parametrize(("sources", "features"), [(30, 4), (25, 15), (120, 8)])
+def test_intervals_cover_the_saved_scorers_own_slr(sources, features):
+    """Its exact SLR is found from 6,000 new sources. The control has the wrong scorer's."""
+    rng = np.random.default_rng(0)
+    new, index = unequal_scatter(6000, 2, features, rng), np.arange(6000)
+    pairs = Contrast(new[:, 0], new[:, 1], np.tile(index, 3), np.r_[index, index - 1, index - 2])
+    covered, control = [], []
+    for _ in range(12):
+        values = unequal_scatter(sources, 3, features, rng).reshape(-1, features)
+        system = slr.fit(items(values, np.arange(len(values)) // 3), jobs=1)
+        same, different = np.split(system.scorer(pairs), [6000])
+        at = np.quantile([same, different[:6000]], [0.1, 0.3, 0.5, 0.7, 0.9], axis=1).ravel()
+        found = system.calibrations[0].read(at)
+        for hits, shift in (covered, 0), (control, 2):
+            exact = slr.calibrate(same + shift, different + shift)(at)
+            hits += [*((found.low <= exact) & (exact <= found.high))[~found.open_ended]]
+    assert np.mean(covered) >= 0.9 > np.mean(control)

@@ -4,19 +4,25 @@ import contextlib
 import gzip
 import json
 import pickle
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import all_pairs, measured
+from helpers import all_pairs, items, measured
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from probanda import InputError, capacity, slr
-from probanda.slr import model_file
+from probanda.slr.io import model_file, schema
 
 SAVED = Path(__file__).parent / "saved"
-EXPECTED = json.loads((SAVED / "expected.json").read_text())
+EXPECTED = {
+    name: expected
+    for path in sorted(SAVED.glob("expected*.json"))
+    for name, expected in json.loads(path.read_text()).items()
+}
+MEASURED = [name for name in EXPECTED if name.startswith("v1-measurements")]
 
 
 def unpacked(name, folder):
@@ -33,7 +39,61 @@ def test_a_released_model_opens_whole_and_gives_its_lrs(name, tmp_path):
     for field, values in EXPECTED[name]["results"].items():
         assert [each[field] for each in found] == pytest.approx(values, abs=1e-5)
     system.save(tmp_path / "again.json")
-    assert (tmp_path / "again.json").read_bytes() == path.read_bytes()
+    again = slr.load(tmp_path / "again.json")
+    assert again.evaluate(**EXPECTED[name]["case"]).to_dict()["results"] == found
+    assert again.first_format == int(name[1])
+    old, new = (json.loads(p.read_bytes())["model"] for p in (path, tmp_path / "again.json"))
+    assert not Counter(leaves(old)) - Counter(leaves(new)) - Counter(["item-views"])
+    assert old == new or name.startswith("v1")
+
+
+def leaves(data):
+    if isinstance(data, dict | list):
+        for each in data.values() if isinstance(data, dict) else data:
+            yield from leaves(each)
+    elif data is not None:
+        yield data
+
+
+@pytest.mark.parametrize("name", MEASURED)
+def test_format_1_gains_the_safeguards_and_says_so(name, tmp_path):
+    system = slr.load(unpacked(name, tmp_path))
+    known = items(np.array([[0.1, 0.2]]), "window")
+    traces = items(np.array([[0.1, 0.2], [0.1, 30], [-300, 0.2]]), list("abc"))
+    found = system.evaluate(known=known, questioned=traces)
+    assert found.log10_lr[0] >= 0 >= max(found.log10_lr[1:])
+    assert [each.differs_in for each in found.findings()] == [None, "x1", "x0"]
+    far = items(np.array([[40.0, 0.2]]), "far")
+    (finding,) = system.evaluate(known=far, questioned=far).findings()
+    assert (finding.log10_lr, finding.outlying) == (0, {"known": "x0", "questioned": "x0"})
+    text = " ".join(str(system.evaluate(known=far, questioned=far)).split())
+    assert "lowered or withheld 1 LR here. Refit and validate the model again" in text
+
+
+@pytest.mark.parametrize("name", ["v1-features-fusion", "v1-features-forest", "v1-scores-spline"])
+def test_format_1_gives_no_support_to_rows_unlike_its_data(name, tmp_path):
+    rows = {"score": [2, 2000], "other": [3, 3000]}
+    usual, far = slr.load(unpacked(name, tmp_path)).evaluate(rows).findings()
+    assert usual.log10_lr > 0 == far.log10_lr
+    assert "score" in far.outlying["comparison"]
+
+
+def test_the_schema_is_that_of_the_saved_files():
+    """Between them the saved files of the current format hold every part, and every field."""
+
+    def shapes(data):
+        if isinstance(data, dict):
+            yield frozenset(data)
+        if isinstance(data, dict | list):
+            for each in data.values() if isinstance(data, dict) else data:
+                yield from shapes(each)
+
+    files = [json.loads(gzip.decompress(p.read_bytes())) for p in SAVED.glob("v2-*.json.gz")]
+    unseen = {frozenset(part.model_fields): part for part in schema.Part.__subclasses__()}
+    for shape in shapes(files):
+        unseen.pop(shape, None)
+    # Only a migration makes this part.
+    assert list(unseen.values()) == [schema.ForestViews]
 
 
 def test_saving_changes_no_lr_and_records_how_the_model_was_made(tmp_path):
@@ -54,7 +114,7 @@ def test_saving_changes_no_lr_and_records_how_the_model_was_made(tmp_path):
     [
         (lambda b: b[:-200], "truncated"),
         (lambda b: b.replace(b'"direction":1', b'"direction":-1'), "edited"),
-        (lambda b: b.replace(b'"format_version": 1', b'"format_version": 2'), "newer"),
+        (lambda b: b.replace(b'"format_version": 2', b'"format_version": 3'), "newer"),
         (lambda b: b'{"a": 1}', "not a Probanda model"),
         (lambda b: b"[" * 100_000, "not a Probanda model"),
         (lambda b: pickle.dumps(print), "not a Probanda model"),
@@ -89,8 +149,10 @@ def test_random_damage_is_refused_or_harmless(tmp_path, rng):
         assert slr.load(path).evaluate(1.0).to_dict()["results"] == before
 
 
-@pytest.mark.parametrize("name", ["v1-scores-spline", "v1-measurements-two-level"])
-@settings(max_examples=150)
+@pytest.mark.parametrize(
+    "name", ["v1-scores-spline", "v1-measurements-two-level", "v2-measurements-fusion"]
+)
+@settings(max_examples=100)
 @given(st.randoms(use_true_random=False))
 def test_nonsense_under_a_valid_checksum_never_crashes(tmp_path, name, rng):
     path = unpacked(name, tmp_path)
@@ -103,6 +165,6 @@ def test_nonsense_under_a_valid_checksum_never_crashes(tmp_path, name, rng):
     parent[key] = rng.choice([None, [], {}, "text", -1, 0, 3.5, [1.0], [[1.0]]])
     if rng.random() < 0.2:
         del parent[key]
-    model_file.write(path, model, ())
+    path.write_text(model_file.enveloped(model, "model", int(name[1])))
     with contextlib.suppress(InputError), np.errstate(all="ignore"):
         assert str(slr.load(path).evaluate(**EXPECTED[name]["case"]))

@@ -1,27 +1,29 @@
+from itertools import combinations
+
 import numpy as np
 import polars as pl
 import pytest
 from helpers import all_pairs, items, measured, public
 
 from probanda import InputError, slr
-from probanda.slr import validation
+from probanda.slr import held_out
 
 WEAPONS = {"source_a": "weapon1", "source_b": "weapon2"}
 
 
-def test_no_source_is_on_both_sides_of_a_fold(monkeypatch):
-    seen, fit = [], validation.fit_calibrator
+def test_every_pair_is_tested_by_a_system_that_saw_neither_source(monkeypatch):
+    seen, fit = [], held_out.fit_weighers
 
-    def watched(scores, pairs, method):
-        seen.append(set(pairs.a) | set(pairs.b))
-        return fit(scores, pairs, method)
+    def watched(data, *rest):
+        seen.append(set(data.sources))
+        return fit(data, *rest)
 
-    monkeypatch.setattr(validation, "fit_calibrator", watched)
+    monkeypatch.setattr(held_out, "fit_weighers", watched)
     result = slr.validate(all_pairs(20, np.random.default_rng(0)), jobs=1)
-    held_out = [set(range(20)) - each for each in seen]
-    assert sorted(source for fold in held_out for source in fold) == list(range(20))
-    # Only pairs within a fold of four sources are tested.
-    assert (result.same_source_units, result.different_source_units) == (20, 5 * 6)
+    folds = [set(range(20)) - each for each in seen]
+    assert sorted(source for fold in folds[:5] for source in fold) == list(range(20))
+    assert len({pair for fold in folds for pair in combinations(sorted(fold), 2)}) == 190
+    assert (result.same_source_units, result.different_source_units) == (20, 190)
 
 
 def test_the_saved_model_is_fitted_to_all_the_data_and_records_its_validation(tmp_path):
@@ -29,10 +31,10 @@ def test_the_saved_model_is_fitted_to_all_the_data_and_records_its_validation(tm
     result = slr.validate(rows)
     result.system.save(tmp_path / "model.json")
     saved = slr.load(tmp_path / "model.json")
-    assert (
-        saved.evaluate([0, 2]).log10_lr.tolist() == slr.fit(rows).evaluate([0, 2]).log10_lr.tolist()
-    )
-    assert saved.validation.method == "5 folds by source"
+    fitted = slr.fit(rows).evaluate([0, 2]).log10_lr
+    expected = fitted.clip(result.elub.low, result.elub.high)
+    assert saved.evaluate([0, 2]).log10_lr.tolist() == expected.tolist()
+    assert saved.validation.method == "5 folds by source, in 9 rounds"
     assert saved.validation.cllr == result.cllr
 
 
@@ -42,7 +44,7 @@ def test_pure_noise_gives_a_cost_and_lrs_near_one():
     assert result.cllr.estimate == pytest.approx(1, abs=0.03)
     assert not result.passed
     known, trace = (measured(10, 1, rng, between=0) for _ in range(2))
-    found = result.system.evaluate(known=known, questioned=trace)
+    found = result.system.evaluate(known=known, questioned=trace, allow_failed=True)
     assert abs(found.log10_lr).max() < 0.3
     assert "FAILED" in str(found)
 
@@ -64,7 +66,7 @@ def test_systems_conditions_and_criteria():
     result = slr.validate(
         rows, calibrator="spline,kde", by="kind", require=["eer<40%", "cllr<=0.01"]
     )
-    assert [each.passed for each in result.criteria] == [True, True, True, False]
+    assert [each.passed for each in result.criteria if not each.group] == [True, True, True, False]
     assert not result.passed
     assert result.systems[0].cllr == result.cllr
     assert result.systems[1].cllr == slr.validate(rows, calibrator="kde").cllr
@@ -87,10 +89,19 @@ def test_overstated_lrs_fail_even_if_they_beat_no_system(factor, shift, passed):
     assert [each.passed for each in result.criteria] == [True, passed]
 
 
-def test_validation_gives_atypical_pairs_the_lr_that_a_case_would_get():
+@pytest.mark.parametrize("scorer", ["fusion", "two-level", "euclidean"])
+def test_validation_gives_each_pair_the_lr_that_a_case_would_get(scorer):
+    """Both replicates of each test source are alike, so the pairs that are drawn do not matter."""
     rng = np.random.default_rng(0)
-    far = measured(20, 2, rng).with_columns(pl.col("source") + 100, pl.col("x0") + 50)
-    assert slr.validate(measured(40, 2, rng), test=far, scorer="euclidean").cllr.estimate == 1
+    population, means = measured(40, 2, rng), rng.normal(0, 2.5, (31, 3))
+    test = items(np.vstack([means, means, means[:1]]), np.r_[0:31, 0:31, 0] + 100)
+    single = items(means, np.arange(31))
+    found = slr.fit(population, scorer=scorer).evaluate(known=single, questioned=single)
+    assert found.atypical.any()
+    same = found.known == found.questioned
+    assert slr.validate(population, test=test, scorer=scorer).cllr.estimate == pytest.approx(
+        slr.cllr(found.log10_lr[same], found.log10_lr[~same])
+    )
 
 
 def test_a_case_is_told_when_its_replicate_counts_were_not_validated():

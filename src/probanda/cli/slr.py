@@ -11,10 +11,8 @@ from probanda.errors import InputError
 
 app = App(name="slr", help="How strong is this evidence? Score-based likelihood ratios.")
 
-Scale = Annotated[
-    str,
-    Parameter(help="evett, enfsi, marquis, nordgaard, or your own, as in `slight>1,strong>100`."),
-]
+_SCALES = "evett, enfsi, marquis, nordgaard, or your own, as in `slight>1,strong>=100`."
+Scale = Annotated[str, Parameter(help=_SCALES)]
 Seed = Annotated[int, Parameter(help="The seed of every random choice.")]
 _SCORERS = (
     "fusion (the default), two-level, two-level-normal, forest, forest-items, mahalanobis, "
@@ -121,6 +119,7 @@ def validate(
     by: str | None = None,
     lr: str | None = None,
     log10_lr: str | None = None,
+    ln_lr: str | None = None,
     scale: Scale = "evett",
     seed: Seed = 0,
     comparisons: Comparisons = Comparisons(),
@@ -146,13 +145,15 @@ def validate(
     replicates
         How many known and questioned replicates each comparison has.
     by
-        Break the results down by this column.
+        Break the results down by this column. Each group must meet the criteria.
     lr
         A column of another tool's LRs, to be judged as they are.
     log10_lr
         The same, for log10 LRs.
+    ln_lr
+        The same, for natural logarithms.
     """
-    if model and (lr or log10_lr):
+    if model and (lr or log10_lr or ln_lr):
         raise InputError("Another tool's LRs give no model to save; leave out --out.")
     with out.working(cores, file, test, comparisons.same, comparisons.different, model=model):
         from probanda import slr
@@ -168,6 +169,7 @@ def validate(
             by=by,
             lr=lr,
             log10_lr=log10_lr,
+            ln_lr=ln_lr,
             scale=scale,
             seed=seed,
             jobs=cores.jobs,
@@ -190,7 +192,8 @@ def evaluate(
     questioned: list[Path] | None = None,
     source: list[str] | None = None,
     top: int | None = None,
-    scale: Scale = "evett",
+    scale: Annotated[str | None, Parameter(help=f"{_SCALES} By default, the model's.")] = None,
+    allow_failed: bool = False,
     sheet: str | None = None,
     statement: Statement = Statement(),
     out: Output = Output(),
@@ -214,6 +217,8 @@ def evaluate(
         The column of source ids in those two files, if it is not the model's.
     top
         Keep only this many of the highest LRs.
+    allow_failed
+        Use a model although it failed its validation.
     sheet
         The sheet to read, in a workbook that has several.
     """
@@ -229,6 +234,7 @@ def evaluate(
             source=source,
             top=top,
             scale=scale,
+            allow_failed=allow_failed,
             sheet=sheet,
             jobs=cores.jobs,
         )

@@ -19,10 +19,7 @@ def elub(same: ArrayLike, different: ArrayLike) -> tuple[float, float]:
 
 
 def sample_elub(same: Sample, different: Sample) -> tuple[float, float]:
-    lower, upper = _limits(same, different, 0.0, 1.0)
-    lowest = min(same.values[0], different.values[0], 0)
-    highest = max(same.values[-1], different.values[-1], 0)
-    return float(max(lower, lowest)), float(min(upper, highest))
+    return _limits(same, different, 0.0, 1.0)
 
 
 def iv_bounds(same: ArrayLike, different: ArrayLike) -> tuple[float, float]:
@@ -39,8 +36,12 @@ def sample_iv_bounds(same: Sample, different: Sample) -> tuple[float, float]:
 
 
 def _limits(same: Sample, different: Sample, right: float, wrong: float) -> tuple[float, float]:
-    lower = _first_failure(different.mirrored(), same.mirrored(), right, wrong)
-    return 0.0 - lower, _first_failure(same, different, right, wrong)
+    """Neither limit lies beyond the data."""
+    lower = -_first_failure(different.mirrored(), same.mirrored(), right, wrong)
+    upper = _first_failure(same, different, right, wrong)
+    lowest = min(same.values[0], different.values[0], 0)
+    highest = max(same.values[-1], different.values[-1], 0)
+    return float(max(lower, lowest)) + 0.0, float(min(upper, highest))
 
 
 def _first_failure(a: Sample, b: Sample, a_extra: float, b_extra: float) -> float:

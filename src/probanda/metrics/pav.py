@@ -83,7 +83,9 @@ class Pav:
         lr = self.log10_lr
         x = np.column_stack([self.lowest, self.highest]).ravel()
         gap = np.repeat(lr, 2)
-        finite = np.isfinite(gap) & np.isfinite(x)
+        finite = np.isfinite(gap)
+        if np.isinf(x[finite]).any():
+            return float("inf")
         x, gap = x[finite], gap[finite] - x[finite]
         if not len(x):
             return float("nan")

@@ -42,8 +42,8 @@ def curve(system: System, ax: Axes, replicates: tuple[int, int] = (1, 1)) -> Non
     reading = calibration.read(x)
     lower, upper = calibration.calibrator.limits
     bottom, top = lower - 0.8, upper + 0.8
-    low = np.where(reading.limited & (reading.log10_lr <= 0), bottom, reading.low)
-    high = np.where(reading.limited & (reading.log10_lr >= 0), top, reading.high)
+    low = np.where(reading.open_ended & (reading.log10_lr <= 0), bottom, reading.low)
+    high = np.where(reading.open_ended & (reading.log10_lr >= 0), top, reading.high)
     ax.plot(x, reading.log10_lr, **style.FIRST, label="LR")
     ax.fill_between(x, low, high, color=style.BLUE, alpha=0.18, linewidth=0, label="95% interval")
     ax.axhline(lower, **style.GUIDE, label="Limits")

@@ -24,17 +24,19 @@ _PRIOR = "Prior odds on the same source"
 
 
 def tippett(validation: Validation, ax: Axes) -> None:
-    """The share of each kind of comparison whose LR exceeds each value."""
+    """The share of each kind of comparison whose LR reaches each value."""
     bins = validation.held_out
     low, high = _range(validation)
-    x = np.concatenate([[low], bins.edges.clip(low, high), [high]])
     for shares, look, name in (
         (bins.same, style.FIRST, style.SAME),
         (bins.different, style.SECOND, style.DIFFERENT),
     ):
-        ax.step(x, np.append(1 - _before(shares), 0), where="post", label=name, **look)
+        # Each curve runs from its own lowest LR to its own highest.
+        held = shares > 0
+        x, reaching = bins.edges[held].clip(low, high), 1 - _before(shares[held])[:-1]
+        ax.step(x, reaching, where="pre", label=name, marker="o" * (len(x) == 1), **look)
     ax.axvline(0, **style.GUIDE)
-    ax.set(xlabel="Likelihood ratio", ylabel="Share with a higher LR")
+    ax.set(xlabel="Likelihood ratio", ylabel="Share with this LR or a higher", xlim=(low, high))
     style.ratio_ticks(ax.xaxis, low, high)
     style.percent_ticks(ax.yaxis)
     style.legend(ax)

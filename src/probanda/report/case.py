@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from probanda import plot
-from probanda.report.blocks import Block, Figure, Heading, Lead, Page, Table
+from probanda.report.blocks import Block, Bullets, Figure, Heading, Lead, Page, Table
 from probanda.report.system import CONSTRUCTIONS, basis
-from probanda.slr.evaluation import Evaluation, Finding
-from probanda.wording import counted, ratio
+from probanda.slr.evaluation import COLUMNS, Evaluation
+from probanda.slr.finding import Finding
+from probanda.wording import counted, percent, ratio
 
 LISTED_IN_SUMMARY, LISTED_IN_PAGE, STATED_IN_FULL = 20, 200, 10
 PRIOR_LOG10_ODDS = (-6, -4, -3, -2, -1, 0)
@@ -19,12 +20,15 @@ NOT_STATED = "not stated"
 
 
 def summary(result: Evaluation) -> Iterator[Block]:
+    yield from _banner(result)
     if len(result) == 1:
         (finding,) = result.findings()
         yield Lead(_sentence(result, finding))
-        yield finding.statement
+        yield _statement(finding)
     else:
         yield _listing(result, LISTED_IN_SUMMARY)
+        yield _search(result)
+        yield _cautions(result, LISTED_IN_SUMMARY)
     yield f"Construction: {result.construction}. {CONSTRUCTIONS[result.construction]}"
 
 
@@ -38,17 +42,16 @@ def page(
     (finding,) = result.findings(np.array([top]))
     lead = _sentence(result, finding)
     if result.compared > 1:
-        lead = (
-            f"This is the highest LR of {result.compared:,} comparisons, and the more are made, "
-            f"the likelier a high one is by chance. {lead}"
-        )
+        lead = f"This is the highest LR of {result.compared:,} comparisons. {lead}"
     stated = [
         ("Prosecution's proposition (same source)", prosecution or NOT_STATED),
         ("Defence's proposition (different sources)", defence or NOT_STATED),
         ("Relevant population", population or NOT_STATED),
     ]
     opening: list[Block] = [
+        *_banner(result),
         Lead(lead),
+        *filter(None, [_search(result)]),
         "The LR weighs the findings. It does not say how probable either proposition is: "
         "that depends on the other evidence too, and is for the court.",
         Table([], stated),
@@ -60,8 +63,6 @@ def page(
             height=2.6,
         ),
     ]
-    if result.validation and not result.validation.passed:
-        opening.insert(0, Lead("This system FAILED its validation. Do not rely on its LRs."))
     limits = [
         "The LR is score-based: it weighs a summary of how alike the items are, and can differ "
         "much from the ideal LR, which would weigh every measurement.",
@@ -81,27 +82,50 @@ def tables(result: Evaluation) -> dict[str, Any]:
     ids = {"known": result.known, "questioned": result.questioned}
     named = {k: pl.Series(v, dtype=pl.String) for k, v in ids.items() if v is not None}
     named = named or {"number": pl.Series(np.arange(len(result)) + 1)}
-    fields = "score", "log10_lr", "low", "high", "limited", "outside", "atypical"
     rate, upper = result.misleading()
     verbal = pl.Series(result.scale.all_words).gather(result.scale.places(result.log10_lr))
-    columns = {name: getattr(result, name) for name in fields}
+    columns = {name: getattr(result, name) for name in COLUMNS}
     rest = {"verbal": verbal, "misleading_rate": rate, "misleading_upper": upper}
-    return {"results": pl.DataFrame(named | columns | rest)}
+    causes = dict(
+        zip((f"outlying_{side}" for side in result.sides), result.outlying.T, strict=True)
+    )
+    causes |= {} if result.differs_in is None else {"differs_in": result.differs_in}
+    texts = {name: pl.Series(cells.tolist(), dtype=pl.String) for name, cells in causes.items()}
+    return {"results": pl.DataFrame(named | columns | rest | texts)}
 
 
 def _detail(result: Evaluation, top: int) -> Iterator[Block]:
     if len(result) > 1:
         yield Heading("All comparisons")
         yield _listing(result, LISTED_IN_PAGE)
+        yield _cautions(result, LISTED_IN_PAGE)
     yield Heading("What the LR guarantees, and how often it misleads")
     rows = np.arange(len(result)) if len(result) <= STATED_IN_FULL else np.array([top])
     for each in result.findings(rows):
-        yield (f"{_name(each)}: " if len(result) > 1 else "") + each.statement
+        if each.statement:
+            yield (f"{_name(each)}: " if len(result) > 1 else "") + each.statement
     (finding,) = result.findings(np.array([top]))
-    which = "the highest" if len(result) > 1 else "this"
-    yield Heading(f"How {which} LR would move prior odds")
-    towards_prior = math.floor if finding.log10_lr > 0 else math.ceil
+    if not finding.atypical:
+        yield Heading(
+            f"How {'the highest' if len(result) > 1 else 'this'} LR would move prior odds"
+        )
+        yield _prior_odds(finding)
+    yield Heading("The system")
+    calibration = result.calibrations[result.calibration[top]]
+    yield Table([], basis(calibration, result.construction, result.validation))
+    yield Heading(f"Verbal scale: {result.scale.name}")
+    scale = result.scale
+    bands = zip(scale.labels, scale.edges, scale.inclusive, strict=True)
     yield Table(
+        ["Support", "LR"],
+        [(label, f"{'from' if at else 'above'} {edge:,.10g}") for label, edge, at in bands],
+        "An LR below 1 is inverted, and supports different sources.",
+    )
+
+
+def _prior_odds(finding: Finding) -> Table:
+    towards_prior = math.floor if finding.log10_lr > 0 else math.ceil
+    return Table(
         ["If the odds on the same source were", "the findings would make them", "95% interval"],
         [
             (
@@ -113,17 +137,43 @@ def _detail(result: Evaluation, top: int) -> Iterator[Block]:
         ],
         "The LR multiplies the odds. These prior odds are only examples; the court has its own.",
     )
-    yield Heading("The system")
-    calibration = result.calibrations[result.calibration[top]]
-    yield Table([], basis(calibration, result.construction, result.validation))
-    yield Heading(f"Verbal scale: {result.scale.name}")
-    scale = result.scale
-    start = "from" if scale.lower_inclusive else "above"
-    yield Table(
-        ["Support", "LR"],
-        [(w, f"{start} {edge:,.10g}") for w, edge in zip(scale.labels, scale.edges, strict=True)],
-        "An LR below 1 is inverted, and supports different sources.",
+
+
+def _banner(result: Evaluation) -> Iterator[Lead]:
+    if result.validation and not result.validation.passed:
+        yield Lead("This system FAILED its validation. Do not rely on its LRs.")
+
+
+def _search(result: Evaluation) -> str:
+    """The chance of the highest LR among so many comparisons, if none is a true match."""
+    (best,) = result.findings(np.array([result.log10_lr.argmax()]))
+    if best.chance_among_all is None or best.chance_among_all_upper is None:
+        return ""
+    chance = "too small to have been seen"
+    if best.chance_among_all:
+        chance = f"about {percent(best.chance_among_all, math.ceil)}"
+    bound = "the data cannot rule out that it is near certain"
+    if best.chance_among_all_upper < 1:
+        bound = f"it is at most {percent(best.chance_among_all_upper, math.ceil)}"
+    return (
+        f"Each LR is for its pair alone. If none of the {result.compared:,} pairs shared a source, "
+        f"the chance of at least one LR of {ratio(best.log10_lr)} or more among them would be "
+        f"{chance}; {bound}."
     )
+
+
+def _cautions(result: Evaluation, most: int) -> Bullets:
+    """Plain exclusions abound in a search, so only the other cautions are listed."""
+    rows = np.flatnonzero(
+        result.outlying.astype(bool).any(1) | (result.lowered & (result.log10_lr > 0))
+    )
+    items = [f"{_name(each)}: {each.caution}" for each in result.findings(rows[:most])]
+    return Bullets("Cautions", items + [f"And {len(rows) - most:,} more."] * (len(rows) > most))
+
+
+def _statement(finding: Finding) -> str:
+    """The rest of a finding's paragraph, as its lead already gives the caution."""
+    return "" if finding.atypical else finding.statement.removeprefix(finding.caution).strip()
 
 
 def _name(finding: Finding) -> str:
@@ -135,7 +185,7 @@ def _name(finding: Finding) -> str:
 def _sentence(result: Evaluation, finding: Finding) -> str:
     name, strength = _name(finding), ratio(abs(finding.log10_lr))
     if finding.atypical:
-        return f"{name}: LR 1, as the system cannot weigh these findings."
+        return f"{name}: no LR can be given. {finding.caution}"
     sides = ["the same source", "different sources"][:: 1 if finding.log10_lr >= 0 else -1]
     meaning = (
         f"The findings are about {strength} times as probable if the items have {sides[0]} as if "
@@ -143,27 +193,30 @@ def _sentence(result: Evaluation, finding: Finding) -> str:
     )
     if strength == "1":
         meaning = "The findings are about equally probable under the two propositions."
-    limited = ""
-    if finding.limited:
-        limited = " It is capped at what the calibration data can support."
-    unsure = " As the interval includes 1, even its direction is uncertain." * (
-        finding.low < 0 < finding.high
-    )
-    return (
-        f"{name}: likelihood ratio (LR) {ratio(finding.log10_lr)}, 95% interval {_span(finding)}."
-        f"{limited} {meaning} On the scale of {result.scale.name}, this is "
-        f"{finding.verbal}.{unsure}"
-    )
+    value = f"likelihood ratio (LR) {ratio(finding.log10_lr)}"
+    if not finding.lowered:
+        value += f", 95% interval {_span(finding)}"
+    sentences = [
+        f"{name}: {value}.",
+        "It is capped at what the system's data can support." * finding.limited,
+        meaning,
+        f"On {result.scale.title}, this is {finding.verbal}.",
+        "As the interval includes 1, even its direction is uncertain."
+        * (finding.low < 0 < finding.high and not finding.lowered),
+        finding.caution,
+    ]
+    return " ".join(filter(None, sentences))
 
 
 def _span(finding: Finding, prior: float = 0, odds: bool = False) -> str:
-    """The interval, whose outer end is open for a result at a limit."""
+    if finding.atypical or finding.lowered:
+        return "none"
     low, high = ratio(prior + finding.low, math.floor), ratio(prior + finding.high, math.ceil)
     if odds:
         low, high = _odds(low), _odds(high)
-    if finding.limited and finding.log10_lr == 0:
+    if finding.open_ended and finding.log10_lr == 0:
         return "open at both ends"
-    if finding.limited:
+    if finding.open_ended:
         return f"{low} or more" if finding.log10_lr > 0 else f"{high} or less"
     return f"{low} to {high}"
 
@@ -192,7 +245,7 @@ def _listing(result: Evaluation, most: int) -> Table:
                     if named
                     else [f"{row + 1:,}", f"{each.score:g}"]
                 ),
-                ratio(each.log10_lr) + " (atypical)" * each.atypical,
+                "no LR" if each.atypical else ratio(each.log10_lr),
                 _span(each),
                 each.verbal,
             )

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from probanda import plot
+from probanda.errors import listing
 from probanda.report import system
 from probanda.report.blocks import NOT_ASSESSED, Block, Figure, Heading, Lead, Page, Table
 from probanda.slr.assessment import Limits
@@ -27,10 +28,10 @@ def summary(result: Validation) -> Iterator[Block]:
 def page(result: Validation) -> Page:
     tippett = Figure(
         [partial(plot.tippett, result)],
-        "Tippett plot: the share of each kind of comparison whose LR exceeds each value.",
-        "Tippett plot. Each curve gives the share of held-out comparisons with an LR above the "
-        "value below. The further apart the curves are at LR 1, the more rarely the system "
-        "misleads.",
+        "Tippett plot: the share of each kind of comparison whose LR reaches each value.",
+        "Tippett plot. Each curve gives the share of held-out comparisons with an LR of at "
+        "least the value below. The further apart the curves are at LR 1, the more rarely the "
+        "system misleads.",
     )
     limits = [
         "The figures hold for material and conditions like those in the data, and for no others.",
@@ -110,6 +111,8 @@ def _lead(result: Validation) -> Lead:
         name += f" ({result.scorer} score, {result.calibrator} calibration)"
     tested = system.COMPARISONS.format(result.same_source_units, result.different_source_units)
     misfit = " Its LRs show some lack of fit." if result.lack_of_fit.calibrated is False else ""
+    if failed := [*dict.fromkeys(e.group for e in result.criteria if e.group and not e.passed)]:
+        misfit += f" These conditions fail the criteria: {listing(failed)}."
     return Lead(
         f"{name} {'PASSED' if result.passed else 'FAILED'} validation ({result.method}). Cllr is "
         f"{number(result.cllr)}, where 0 is perfect and 1 is useless. It was tested on "
@@ -120,7 +123,7 @@ def _lead(result: Validation) -> Lead:
 def _criteria(result: Validation) -> Table:
     rows = [
         (
-            each.criterion,
+            each.criterion + (f" for {each.group}" if each.group else ""),
             NOT_ASSESSED if each.value is None else figure(each.value, 4),
             "pass" if each.passed else "FAIL",
         )
@@ -130,6 +133,8 @@ def _criteria(result: Validation) -> Table:
         "The first two criteria always apply: to beat a system that always says LR 1, and not to "
         "be found to overstate LRs more than twofold."
     )
+    if result.breakdown:
+        caption += " Each condition must beat LR 1 too, not overstate, and meet your own criteria."
     return Table(["Criterion", "Value", "Verdict"], rows, caption)
 
 

@@ -14,7 +14,7 @@ from probanda.metrics.pav import Pav, area
 from probanda.metrics.sample import Sample
 from probanda.slr.bins import Bins
 from probanda.slr.comparisons import Pairs
-from probanda.slr.lack_of_fit import LackOfFit, lack_of_fit
+from probanda.slr.lack_of_fit import LackOfFit, e_value, lack_of_fit
 from probanda.verbal import Scale
 
 PRIOR_LOG10_ODDS = np.linspace(-3, 3, 13)
@@ -71,10 +71,15 @@ def assess(
     log10_lr: Floats, pairs: Pairs, scale: Scale, free: tuple[float, float] = UNLIMITED
 ) -> tuple[Assessment, Bins]:
     """``free`` is the range within which the LRs were not held at a limit."""
-    same, different = pairs.samples(log10_lr)
+    exact = pairs.samples(log10_lr)
+    infinitely_wrong = exact[0].values[0] == -np.inf or exact[1].values[-1] == np.inf
+    # Sums need finite numbers. One that is infinitely wrong makes the costs infinite, below.
+    reach = max(1e3, 2 * abs(log10_lr).max(where=np.isfinite(log10_lr), initial=0))
+    log10_lr = log10_lr.clip(-reach, reach)
+    same, different = (Sample(each.values.clip(-reach, reach), each.weights) for each in exact)
     bins = Bins.of(same, different)
     left_out = pairs.leave_one_out(bins.index(log10_lr), len(bins.x))
-    pav = Pav.of(same, different)
+    pav = Pav.of(*exact)
     values = _measures(same, different, pav, 1 - area(same, different))
     replicates = np.array([_of_shares(bins.x, *shares) for shares in zip(*left_out, strict=True)])
     units = min(pairs.supported)
@@ -86,9 +91,11 @@ def assess(
         _gamma_interval(*each, units)
         for each in zip(values, variances, allowances, ceilings, strict=True)
     )
+    if infinitely_wrong:
+        cllr = excess = Estimate(np.inf, np.inf, np.inf)
     priors = scipy.special.expit(LN10 * PRIOR_LOG10_ODDS)
     neutral = weighted_ece(Sample(np.zeros(1)), Sample(np.zeros(1)), priors)
-    entropies = np.column_stack([priors, weighted_ece(same, different, priors), neutral])
+    entropies = np.column_stack([priors, weighted_ece(*exact, priors), neutral])
     return Assessment(
         cllr=cllr,
         cllr_min=least,
@@ -101,7 +108,7 @@ def assess(
         iv=Limits(*sample_iv_bounds(same, different)),
         ece=tuple(Entropy(*row) for row in entropies.tolist()),
         misleading=_misleading(same, different, pairs.independent, scale),
-        lack_of_fit=lack_of_fit(bins, left_out, free, units),
+        lack_of_fit=lack_of_fit(bins, left_out, free, units, e_value(*exact)),
         same_source_units=pairs.supported[0],
         different_source_units=pairs.supported[1],
     ), bins
@@ -147,7 +154,7 @@ def _misleading(
     found = []
     sides = ("different", different, independent[1]), ("same", same.mirrored(), independent[0])
     for truth, sample, trials in sides:
-        edges = np.log10(scale.edges) + (-1e-9 if scale.lower_inclusive else 1e-9)
+        edges = scale.log10_starts
         rates = np.maximum(1 - sample.below(edges) / sample.total, 0)
         for label, edge, rate in zip(scale.labels, scale.edges, rates.tolist(), strict=True):
             upper = float(upper_bound(rate * trials, trials))

@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from probanda.arrays import Bools, Floats, Matrix, Vector, vector
+from probanda.arrays import Bools, Floats, vector
 from probanda.errors import choose
-from probanda.estimate import upper_bound
 from probanda.metrics.limits import sample_elub
 from probanda.metrics.sample import Sample
 from probanda.slr.bins import Bins
 from probanda.slr.calibrators import CALIBRATORS
 from probanda.slr.comparisons import Pairs
 from probanda.slr.interval import interval
+from probanda.slr.misleading import MisleadingRates
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,8 @@ class Calibrator:
 
     method: str
     direction: int
-    knots: Vector
-    curve: Vector
+    knots: Floats
+    curve: Floats
     limits: tuple[float, float]
 
     def __call__(self, scores: ArrayLike) -> Floats:
@@ -40,12 +40,18 @@ class Calibrator:
 
 
 class Reading(NamedTuple):
-    """LRs with their intervals. ``outside`` marks scores beyond those of the calibration."""
+    """LRs with their intervals.
+
+    A ``limited`` LR equals a limit. An interval is ``open_ended`` if a limit held back any LR that
+    went into it, or only one class has such scores; its outer end is then at least the limit.
+    ``outside`` marks scores beyond those of the calibration.
+    """
 
     log10_lr: Floats
     low: Floats
     high: Floats
     limited: Bools
+    open_ended: Bools
     outside: Bools
 
     def weaker(self, other: "Reading") -> "Reading":
@@ -55,11 +61,12 @@ class Reading(NamedTuple):
         agree = self.log10_lr * other.log10_lr >= 0
         value = np.where(agree, chosen.log10_lr, 0.0)
         return Reading(
-            value,
-            np.where(value < 0, chosen.low, np.minimum(self.low, other.low)),
-            np.where(value > 0, chosen.high, np.maximum(self.high, other.high)),
-            chosen.limited & agree,
-            chosen.outside,
+            log10_lr=value,
+            low=np.where(value < 0, chosen.low, np.minimum(self.low, other.low)),
+            high=np.where(value > 0, chosen.high, np.maximum(self.high, other.high)),
+            limited=chosen.limited & agree,
+            open_ended=chosen.open_ended & agree,
+            outside=chosen.outside,
         )
 
 
@@ -67,28 +74,28 @@ class Reading(NamedTuple):
 class Calibration:
     """A calibrator with its interval and the two score distributions, tabulated at ``scores``.
 
-    ``scores`` and ``span`` are in units of direction × score. ``support`` is as in ``Pairs``.
-    ``tails`` has the share of different-source scores from each bin up, then of same-source
-    scores below each bin, in its first row; and their 95% upper bounds in its second.
+    ``scores``, ``span`` and ``overlap`` are in units of direction × score. Past the overlap one
+    class has no scores, so nothing bounds the SLR from outside. ``support`` is as in ``Pairs``.
+    Of several ``rates`` of misleading evidence, the highest is quoted.
     """
 
     calibrator: Calibrator
-    scores: Vector
-    low: Vector
-    high: Vector
-    edges: Vector
-    same: Vector
-    different: Vector
+    scores: Floats
+    low: Floats
+    high: Floats
+    edges: Floats
+    same: Floats
+    different: Floats
     span: tuple[float, float]
+    overlap: tuple[float, float] | None
     support: tuple[int, int]
-    tails: Matrix
+    rates: tuple[MisleadingRates, ...]
 
     def read(self, scores: Floats) -> Reading:
         """The LR of each score. For a matrix it is each row's geometric mean, which is
-        conservative by Jensen's inequality, and is limited if a limit held any of its LRs back.
+        conservative by Jensen's inequality.
 
-        The interval is stretched to hold the calibrator's own value. A limited result has that
-        value as its outer end, which stands for an open one.
+        The interval is stretched to hold the calibrator's own value.
         """
         x = self.calibrator.direction * scores
         lower, upper = self.calibrator.limits
@@ -97,27 +104,38 @@ class Calibration:
         low = np.minimum(np.interp(x, self.scores, self.low), value)
         high = np.maximum(np.interp(x, self.scores, self.high), value)
         top, bottom = free >= upper - 1e-9, free <= lower + 1e-9
+        if self.overlap:
+            top |= (x > self.overlap[1]) & (value > 0)
+            bottom |= (x < self.overlap[0]) & (value < 0)
         outside = (x < self.span[0]) | (x > self.span[1])
         if scores.ndim == 2:
-            value, low, high = value.mean(1), low.mean(1), high.mean(1)
+            value, low, high = value.mean(1).clip(lower, upper), low.mean(1), high.mean(1)
             top, bottom = top.any(1) & (value >= 0), bottom.any(1) & (value <= 0)
             outside = outside.sum(1) > 0
-        low = np.where(bottom & (value < 0), value, low)
-        high = np.where(top & (value > 0), value, high)
-        return Reading(value, low, high, top | bottom, outside)
+        limited = at_limit(value, (lower, upper))
+        low = np.minimum(low, np.where(bottom & (value < 0), lower, value))
+        high = np.maximum(high, np.where(top & (value > 0), upper, value))
+        return Reading(
+            log10_lr=value,
+            low=np.where(limited & (value < 0), value, low),
+            high=np.where(limited & (value > 0), value, high),
+            limited=limited,
+            open_ended=top | bottom,
+            outside=outside,
+        )
 
     def misleading(self, log10_lr: Floats) -> Floats:
         """How often the other proposition gave an LR this strong, and a 95% upper bound."""
-        calibrator = self.calibrator
-        # A bin counts whole if any score in it may have reached the LR.
-        lowest = np.concatenate([self.edges[:1], np.nextafter(self.edges[:-1], np.inf)])
-        tops, bottoms = (calibrator(calibrator.direction * x) for x in (self.edges, lowest))
-        index = np.where(
-            log10_lr > 0,
-            np.searchsorted(tops, log10_lr - 1e-9),
-            len(tops) + 1 + np.searchsorted(bottoms, log10_lr + 1e-9),
-        )
-        return self.tails[:, index]
+        return np.max([rates(log10_lr) for rates in self.rates], axis=0)
+
+    @property
+    def basis(self) -> str:
+        """Where the rates of misleading evidence come from."""
+        return " or the ".join(rates.basis for rates in self.rates)
+
+
+def at_limit(log10_lr: Floats, limits: tuple[float, float]) -> Bools:
+    return (log10_lr <= limits[0] + 1e-9) | (log10_lr >= limits[1] - 1e-9)
 
 
 def calibrate(same: ArrayLike, different: ArrayLike, method: str = "spline") -> Calibrator:
@@ -133,19 +151,32 @@ def calibrate(same: ArrayLike, different: ArrayLike, method: str = "spline") -> 
     return _fit(Sample.of(a), Sample.of(b), method)[0]
 
 
-def fit_calibrator(scores: Floats, pairs: Pairs, method: str) -> Calibrator:
-    pairs.require()
-    return _fit(*pairs.samples(scores), method)[0]
+def fit_calibration(
+    scores: Floats,
+    pairs: Pairs,
+    method: str,
+    excluded: float = 0.0,
+    drift: float = 0.0,
+    with_interval: bool = True,
+) -> Calibration:
+    """``excluded`` is the share of same-source pairs that a safeguard counts against.
 
-
-def fit_calibration(scores: Floats, pairs: Pairs, method: str) -> Calibration:
+    The interval allows for a case's scorer straying by ``drift`` from those that gave the scores.
+    """
     pairs.require()
     calibrator, bins = _fit(*pairs.samples(scores), method)
     x = calibrator.direction * scores
-    low, high = interval(bins, x, pairs)
-    above, below = np.cumsum(bins.different[::-1])[::-1], np.cumsum(bins.same)
-    rates = np.minimum(np.concatenate([above, [0, 0], below]), 1)
-    trials = np.repeat(pairs.independent[::-1], len(below) + 1)
+
+    def to_lr(oriented: Floats) -> Floats:
+        return calibrator(calibrator.direction * oriented)
+
+    low = high = to_lr(bins.x)
+    rates: tuple[MisleadingRates, ...] = ()
+    if with_interval:
+        low, high = interval(bins, x, pairs)
+        low = np.minimum(low, np.interp(bins.x - drift, bins.x, low))
+        high = np.maximum(high, np.interp(bins.x + drift, bins.x, high))
+        rates = (MisleadingRates.of("calibration data", bins, to_lr, pairs.independent, excluded),)
     return Calibration(
         calibrator=calibrator,
         scores=bins.x,
@@ -155,8 +186,9 @@ def fit_calibration(scores: Floats, pairs: Pairs, method: str) -> Calibration:
         same=bins.same,
         different=bins.different,
         span=(float(x.min()), float(x.max())),
+        overlap=(float(x[pairs.same].min()), float(x[~pairs.same].max())),
         support=pairs.supported,
-        tails=np.stack([rates, upper_bound(rates * trials, trials)]),
+        rates=rates,
     )
 
 

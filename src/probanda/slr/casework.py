@@ -1,6 +1,7 @@
 """``case``: the SLR for one specific source, from its own known samples and a population."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,14 +12,15 @@ from probanda.errors import InputError, check_seed, choose
 from probanda.result import Provenance, given
 from probanda.slr.calibration import Calibration, fit_calibration
 from probanda.slr.calibrators import CALIBRATORS
+from probanda.slr.cases import Cases
 from probanda.slr.comparisons import Pairs
-from probanda.slr.evaluation import Cases, Evaluation, neutralised
+from probanda.slr.evaluation import Evaluation
 from probanda.slr.measurements import Contrast, Measurements
 from probanda.slr.reading import Layout, load_measurements
+from probanda.slr.safeguards import ItemSafeguards
 from probanda.slr.samples import Samples, notes_on, rows_among
 from probanda.slr.scorers import Scorer, apply, learner_for
 from probanda.slr.training import MOST_PAIRS, Scored, Trained, joined, train
-from probanda.slr.typicality import Population, unweighable
 from probanda.tables import Names
 from probanda.verbal import scale_named
 from probanda.wording import ratio
@@ -69,7 +71,7 @@ def case(
     columns = loaded.features, loaded.source, loaded.item, sheet
     suspects = Samples.read(known, "known", *columns)
     marks = Samples.read(questioned, "questioned", *columns)
-    samples, traces, notes = suspects.data, marks.data, notes_on(suspects, marks)
+    samples, notes = suspects.data, notes_on(suspects, marks)
     assert isinstance(loaded.data, Measurements)
     others = _without_known(loaded.data, samples, notes)
     if (fewest := int(samples.counts.min())) < 3:
@@ -83,22 +85,9 @@ def case(
         raise InputError(f"The population needs at least 3 sources; found {len(others.sources)}.")
 
     learner = learner_for(scorer if scorer is not None else _default(others, notes), others)
-    builder = _Builder(others, train(others, learner, [(1, 1)], [seed], jobs), construction, method)
-    typical = Population.fit(others)
-    far = typical.atypical(samples.means), typical.atypical(traces.means)
-    parts, calibrations = [], []
-    for k, x in enumerate(np.split(samples.values, samples.starts[1:])):
-        for q, y in enumerate(np.split(traces.values, traces.starts[1:])):
-            rng = np.random.default_rng(seed)
-            if q == 0 or construction == "trace-anchored":
-                calibrations.append(builder.calibration(x, y, rng))
-            scores = builder.case_scores(x, y)
-            reading = calibrations[-1].read(scores[None])
-            atypical = unweighable(far[0][k], far[1][q], reading.log10_lr)
-            reading = neutralised(reading, atypical, calibrations[-1].calibrator.limits)
-            index = np.array([len(calibrations) - 1])
-            names = np.array([suspects.names[k]], object), np.array([marks.names[q]], object)
-            parts.append(Cases(scores.mean(keepdims=True), reading, atypical, index, *names))
+    trained = train(others, learner, [(1, 1)], [seed], jobs)
+    builder = _Builder(others, trained, construction, method, seed)
+    cases, calibrations = _weigh(builder, suspects, marks, loaded.features.names)
     if fewest < FEW_KNOWN:
         notes.append(
             f"Only {fewest} known samples: they show little of the source's own variation, so the "
@@ -110,9 +99,43 @@ def case(
     )
     inputs = suspects.table.inputs + marks.table.inputs + loaded.inputs
     return Evaluation.of(
-        *(Cases.joined(parts), tuple(calibrations), construction, verbal, None),
-        *([*loaded.notes, *notes], Provenance(inputs, options | {"scale": scale}, seed)),
+        cases,
+        calibrations=calibrations,
+        construction=construction,
+        scale=verbal,
+        validation=None,
+        notes=[*loaded.notes, *notes],
+        provenance=Provenance(inputs, options | {"scale": scale}, seed),
     )
+
+
+def _weigh(
+    builder: "_Builder", suspects: Samples, marks: Samples, features: tuple[str, ...]
+) -> tuple[Cases, tuple[Calibration, ...]]:
+    parts: list[Cases] = []
+    calibrations: list[Calibration] = []
+    samples, traces = suspects.data, marks.data
+    for k, known in enumerate(np.split(samples.values, samples.starts[1:])):
+        safeguards = ItemSafeguards.for_source(builder.population, known)
+        for q, trace in enumerate(np.split(traces.values, traces.starts[1:])):
+            if q == 0 or builder.construction == "trace-anchored":
+                calibrations.append(builder.calibration(known, trace, safeguards.gaps.exceeded))
+            scores = builder.case_scores(known, trace)
+            guarded = safeguards.guard(
+                calibrations[-1].read(scores[None]),
+                calibrations[-1].calibrator.limits,
+                Contrast.rowwise(samples.means[[k]], traces.means[[q]]),
+                features,
+                partial(builder.reweigh, known, trace),
+            )
+            parts.append(
+                replace(
+                    Cases.of(scores.mean(keepdims=True), guarded, len(calibrations) - 1),
+                    known=np.array([suspects.names[k]], object),
+                    questioned=np.array([marks.names[q]], object),
+                )
+            )
+    return Cases.joined(parts), tuple(calibrations)
 
 
 def _default(population: Measurements, notes: list[str]) -> str:
@@ -150,9 +173,15 @@ class _Builder:
     trained: Trained
     construction: str
     method: str
+    seed: int
 
-    def calibration(self, known: Floats, trace: Floats, rng: np.random.Generator) -> Calibration:
-        folds = self.trained.folds
+    def reweigh(self, known: Floats, trace: Floats, _rows: Ints, shift: Floats) -> Floats:
+        """The log10 LR, were the whole case moved within the population."""
+        known, trace = known + shift, trace + shift
+        return self.calibration(known, trace).read(self.case_scores(known, trace)[None]).log10_lr
+
+    def calibration(self, known: Floats, trace: Floats, excluded: float = 0.0) -> Calibration:
+        folds, rng = self.trained.folds, np.random.default_rng(self.seed)
         same = [self._same(scorer, known, rng) for scorer, _ in folds]
         if self.construction == "general-match":
             scores, pairs = self.trained.scored[1, 1]
@@ -166,7 +195,7 @@ class _Builder:
             different = [self._different(*fold, known, trace, rng) for fold in folds]
         scores, pairs = joined(same + different)
         support = len(known), len(self.population.sources)
-        return fit_calibration(scores, replace(pairs, support=support), self.method)
+        return fit_calibration(scores, replace(pairs, support=support), self.method, excluded)
 
     def case_scores(self, known: Floats, trace: Floats) -> Floats:
         scores = [_matrix(scorer, known, trace) for scorer, _ in self.trained.folds]

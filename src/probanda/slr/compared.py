@@ -1,11 +1,13 @@
 """Comparisons that come ready made: one score, or several features, on each row."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from probanda.arrays import Floats, Ints
+from probanda.arrays import Floats, Ints, row_order
 from probanda.slr.comparisons import Pairs
 from probanda.slr.measurements import Sizes
 
@@ -17,24 +19,30 @@ class Compared:
     values: Floats
     rows: Pairs
 
+    @classmethod
+    def of(cls, values: Floats, rows: Pairs, sort_by: Sequence[int]) -> Self:
+        """Sorted, wherever a random choice of rows would depend on their order."""
+        if rows.a is None or values.shape[1] > 1:
+            ids = [] if rows.a is None else rows.units
+            conditions = [] if rows.condition is None else [rows.condition]
+            order = row_order([*ids, ~rows.same, *values.T[list(sort_by)], *conditions])
+            values, rows = values[order], rows.select(order)
+        return cls(values, rows if rows.a is not None else replace(rows, row=np.arange(len(rows))))
+
     @cached_property
     def sources(self) -> Ints:
-        if self.rows.a is None or self.rows.b is None:
-            return np.arange(len(self.rows))
-        return np.flatnonzero(np.bincount(np.concatenate([self.rows.a, self.rows.b])))
+        return np.flatnonzero(np.bincount(np.concatenate(self.rows.units)))
 
     @cached_property
     def replicated(self) -> Ints:
-        if self.rows.a is None:
-            return np.flatnonzero(self.rows.same)
-        return np.flatnonzero(np.bincount(self.rows.a[self.rows.same]))
+        return np.flatnonzero(np.bincount(self.rows.units[0][self.rows.same]))
 
     def only(self, sources: Ints) -> "Compared":
         """The rows whose sources are both among these."""
-        keep = np.zeros(self.sources[-1] + 1, bool)
-        keep[sources] = True
-        if self.rows.a is not None:
-            keep = keep[self.rows.a] & keep[self.rows.b]
+        wanted = np.zeros(self.sources[-1] + 1, bool)
+        wanted[sources] = True
+        a, b = self.rows.units
+        keep = wanted[a] & wanted[b]
         return Compared(self.values[keep], self.rows.select(keep))
 
     def supported_sizes(self) -> list[Sizes]:

@@ -13,6 +13,7 @@ from probanda.metrics.sample import Sample
 # The jackknife leaves out one source at a time, or one of this many groups when there are more.
 MOST_GROUPS = 200
 FEWEST_UNITS = 2
+_COLUMNS = "same", "a", "b", "condition", "row"
 INDEPENDENT = (
     "No source ids were given, so rows were taken as independent. If they share sources, the "
     "limits and intervals are too generous: give --source-a and --source-b."
@@ -25,7 +26,8 @@ class Pairs:
 
     ``a`` and ``b`` are codes of sources, or None if rows have to be taken as independent.
     ``support`` overrides the counts of ``supported`` where the units are not whole sources.
-    ``condition`` codes the rows for a breakdown.
+    ``condition`` codes the rows for a breakdown. ``row`` numbers rows without sources, once folds
+    may hold one of them several times.
     """
 
     same: Bools
@@ -33,15 +35,25 @@ class Pairs:
     b: Ints | None = None
     support: tuple[int, int] | None = None
     condition: Ints | None = None
+    row: Ints | None = None
 
     def __len__(self) -> int:
         return len(self.same)
+
+    @property
+    def units(self) -> tuple[Ints, Ints]:
+        """The two sources of each comparison, or else its row twice."""
+        if self.a is not None and self.b is not None:
+            return self.a, self.b
+        row = np.arange(len(self)) if self.row is None else self.row
+        return row, row
 
     @cached_property
     def weights(self) -> Floats | None:
         """Each distinct pair of sources weighs 1, however many rows it has."""
         if self.a is None or self.b is None:
-            return None
+            copies = None if self.row is None else np.bincount(self.row)[self.row]
+            return None if copies is None or (copies == 1).all() else 1 / copies
         width = int(max(self.a.max(initial=0), self.b.max(initial=0))) + 1
         pair = np.minimum(self.a, self.b).astype(np.int64) * width + np.maximum(self.a, self.b)
         if width**2 <= max(4 * len(pair), 1 << 16):
@@ -74,14 +86,14 @@ class Pairs:
         return same, min(different, len(np.union1d(*ends)) // 2, *map(len, ends))
 
     def select(self, rows: Bools | Ints) -> Self:
-        a, b, condition = (c if c is None else c[rows] for c in (self.a, self.b, self.condition))
-        return replace(self, same=self.same[rows], a=a, b=b, condition=condition)
+        columns = {name: getattr(self, name) for name in _COLUMNS}
+        return replace(self, **{k: v[rows] for k, v in columns.items() if v is not None})
 
     @classmethod
     def joined(cls, parts: "list[Pairs]") -> Self:
-        columns = {name: [getattr(p, name) for p in parts] for name in ("a", "b", "condition")}
-        rest: Any = {k: np.concatenate(v) for k, v in columns.items() if v[0] is not None}
-        return cls(np.concatenate([part.same for part in parts]), **rest)
+        columns = {name: [getattr(p, name) for p in parts] for name in _COLUMNS}
+        whole: Any = {k: np.concatenate(v) for k, v in columns.items() if v[0] is not None}
+        return cls(**whole)
 
     def samples(self, values: Floats) -> tuple[Sample, Sample]:
         """The values of each class, sorted and weighted to total ``supported``."""
@@ -110,14 +122,14 @@ class Pairs:
 
         Rows that are taken as independent are left out in random groups.
         """
-        if self.a is None or self.b is None:
+        if self.a is None and self.weights is None:
             # Dealing in the order of the cells keeps the order of the rows from mattering.
             a: Ints = np.empty(len(self), np.int16)
             dealt = np.random.default_rng(0).permutation(len(self)) % MOST_GROUPS
             a[np.argsort((cell * 2 + self.same).astype(np.int16), kind="stable")] = dealt
             b = a
         else:
-            a, b = self.a % MOST_GROUPS, self.b % MOST_GROUPS
+            a, b = (unit % MOST_GROUPS for unit in self.units)
         slot = (self.same * cells + cell).astype(np.int32)
         size = MOST_GROUPS * 2 * cells
         second = (a != b) if self.weights is None else self.weights * (a != b)

@@ -4,13 +4,15 @@ import operator
 import re
 from dataclasses import dataclass
 
-from probanda.errors import InputError
+from probanda.errors import InputError, listing
 from probanda.estimate import Estimate
 from probanda.result import InputFile
 from probanda.slr.assessment import Assessment
+from probanda.verbal import Scale
 
 # A system must be shown to beat one that always says LR = 1, and not be shown to overstate.
-BASELINE = ("cllr.high<1", "lack_of_fit.p_overstated>=0.01")
+OVERSTATED_LEVEL = 0.01
+BASELINE = ("cllr.high<1", f"lack_of_fit.p_overstated>={OVERSTATED_LEVEL}")
 
 _ESTIMATES = ("cllr", "cllr_min", "cllr_cal", "eer", "auc", "accuracy")
 _MEASURES = (
@@ -25,11 +27,15 @@ _RELATIONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": opera
 
 @dataclass(frozen=True)
 class Verdict:
-    """A criterion whose measure could not be assessed has no value, and fails."""
+    """A criterion whose measure could not be assessed has no value, and fails.
+
+    ``group`` is the condition that was judged, or None for all the comparisons.
+    """
 
     criterion: str
     value: float | None
     passed: bool
+    group: str | None = None
 
 
 @dataclass(frozen=True)
@@ -45,6 +51,12 @@ class Record:
     eer: Estimate
     calibrated: bool | None
     inputs: tuple[InputFile, ...]
+    scale: Scale | None
+
+    @property
+    def failures(self) -> str:
+        failed = (each for each in self.criteria if not each.passed)
+        return listing(e.criterion + (f" for {e.group!r}" if e.group else "") for e in failed)
 
 
 @dataclass(frozen=True)
@@ -68,8 +80,17 @@ class Criterion:
             raise InputError(f"--require {text!r}: give a rate as a fraction, or with %.")
         return cls(found[1], found[2], threshold)
 
-    def judge(self, assessment: Assessment) -> Verdict:
+    def judge(self, assessment: Assessment | None, group: str | None = None) -> Verdict:
         path = f"{self.measure}.estimate" if self.measure in _ESTIMATES else self.measure
-        value = operator.attrgetter(path)(assessment)
+        value = operator.attrgetter(path)(assessment) if assessment else None
         passed = value is not None and _RELATIONS[self.relation](value, self.threshold)
-        return Verdict(f"{self.measure} {self.relation} {self.threshold:g}", value, bool(passed))
+        text = f"{self.measure} {self.relation} {self.threshold:g}"
+        return Verdict(text, value, bool(passed), group)
+
+
+def group_baseline(groups: int) -> list[Criterion]:
+    """A condition has few sources, so it fails only if it is no better than LR 1 or overstates."""
+    overstated = Criterion(
+        "lack_of_fit.p_overstated", ">=", float(f"{OVERSTATED_LEVEL / groups:.2g}")
+    )
+    return [Criterion("cllr", "<", 1), overstated]

@@ -7,94 +7,53 @@ from typing import Any
 import numpy as np
 
 from probanda import output
-from probanda.arrays import Bools, Floats
+from probanda.arrays import Bools, Floats, Texts
 from probanda.result import Provenance, Result, plain
-from probanda.slr.calibration import Calibration, Reading
+from probanda.slr.calibration import Calibration
+from probanda.slr.cases import Cases
 from probanda.slr.criteria import Record
-from probanda.slr.guarantees import Guarantee, guarantee, statement
+from probanda.slr.finding import Finding
+from probanda.slr.guarantees import guarantee
+from probanda.slr.misleading import chance_among
 from probanda.verbal import Scale
 from probanda.wording import counted
 
 # Past this many results, JSON leaves out each one's paragraph.
 MOST_STATEMENTS = 100
+# The arrays with one number or flag for each case.
+COLUMNS = (
+    "score",
+    "log10_lr",
+    "low",
+    "high",
+    "limited",
+    "outside",
+    "atypical",
+    "open_ended",
+    "lowered",
+)
+
+Rows = np.ndarray | slice
 
 
-@dataclass(frozen=True)
-class Finding:
-    """One case. ``misleading_rate`` is how often the other proposition gave an LR this strong."""
-
-    known: str | None
-    questioned: str | None
-    score: float
-    log10_lr: float
-    low: float
-    high: float
-    limited: bool
-    outside: bool
-    atypical: bool
-    verbal: str
-    construction: str
-    guarantee: Guarantee | None
-    misleading_rate: float
-    misleading_upper: float
-
-    @property
-    def statement(self) -> str:
-        if self.atypical:
-            return (
-                "The measurements lie far from every source in the population, so the system "
-                "cannot weigh them and reports an LR of 1."
-            )
-        rates = self.misleading_rate, self.misleading_upper
-        return statement(self.guarantee, self.log10_lr, self.construction, *rates)
-
-
-@dataclass(frozen=True)
-class Cases:
-    """Arrays with one entry for each case. ``calibration`` indexes the calibration used.
-
-    ``compared`` counts the comparisons that were made, if only the strongest were kept.
-    """
-
-    score: Floats
-    reading: Reading
-    atypical: Bools
-    calibration: np.ndarray
-    known: np.ndarray | None = None
-    questioned: np.ndarray | None = None
-    compared: int | None = None
-
-    def take(self, rows: np.ndarray) -> "Cases":
-        known, questioned = (c if c is None else c[rows] for c in (self.known, self.questioned))
-        reading = Reading._make(part[rows] for part in self.reading)
-        rest = self.atypical[rows], self.calibration[rows], known, questioned
-        return Cases(self.score[rows], reading, *rest)
-
-    @classmethod
-    def joined(cls, parts: "list[Cases]") -> "Cases":
-        columns: dict[str, Any] = {
-            name: np.concatenate([getattr(part, name) for part in parts])
-            for name in ("score", "atypical", "calibration", "known", "questioned")
-        }
-        readings = zip(*(part.reading for part in parts), strict=True)
-        return cls(reading=Reading._make(map(np.concatenate, readings)), **columns)
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Evaluation(Result):
     """Log10 LRs with 95% intervals for the exact SLR, as arrays.
 
-    Where ``limited``, the LR is at the limit of what the data support, and the interval's outer
-    end, though given as that limit, is open. ``outside`` marks a score beyond the calibrated
-    range, and ``atypical`` measurements far from the population.
+    A ``limited`` LR equals a limit of what the data support. Where ``open_ended``, the interval's
+    outer end, though given as a number, is open. ``outside`` marks a score beyond the
+    calibrated range. An ``atypical`` LR was withheld and stands at 1, and a ``lowered`` one is less
+    than its score gave; neither has an interval, and ``findings()`` gives the cause.
     """
 
     log10_lr: Floats
     low: Floats
     high: Floats
     limited: Bools
+    open_ended: Bools
     outside: Bools
     atypical: Bools
+    lowered: Bools
     score: Floats
     known: np.ndarray | None
     questioned: np.ndarray | None
@@ -104,6 +63,8 @@ class Evaluation(Result):
     validation: Record | None
     notes: tuple[str, ...]
     provenance: Provenance
+    outlying: Texts = field(repr=False)
+    differs_in: Texts | None = field(repr=False)
     calibrations: tuple[Calibration, ...] = field(repr=False)
     calibration: np.ndarray = field(repr=False)
 
@@ -111,6 +72,7 @@ class Evaluation(Result):
     def of(
         cls,
         cases: Cases,
+        *,
         calibrations: tuple[Calibration, ...],
         construction: str,
         scale: Scale,
@@ -118,34 +80,34 @@ class Evaluation(Result):
         notes: list[str],
         provenance: Provenance,
     ) -> "Evaluation":
-        value, low, high, limited, outside = cases.reading
-        for flags, what in (
-            (
-                outside,
-                "with a score outside the calibrated range: no LR is stronger than at its edge",
-            ),
-            (cases.atypical, "far from every source in the population, and so given an LR of 1"),
-            (limited & ~cases.atypical, "at the limit of what the calibration data can support"),
-        ):
-            if flags.any():
-                notes = [*notes, f"{counted(int(flags.sum()), 'result')} {what}."]
-        compared = cases.compared or len(value)
-        if compared > len(value):
-            notes = [
-                *notes,
-                f"These are the strongest of {compared:,} comparisons. A large search finds high "
-                "LRs by chance: each LR is for its pair alone.",
-            ]
         return cls(
-            *(value, low, high, limited, outside, cases.atypical, cases.score),
-            *(cases.known, cases.questioned, compared, construction, scale, validation),
-            *(tuple(dict.fromkeys(notes)), provenance, calibrations, cases.calibration),
+            **cases.reading._asdict(),
+            atypical=cases.atypical,
+            lowered=cases.lowered,
+            score=cases.score,
+            known=cases.known,
+            questioned=cases.questioned,
+            compared=cases.compared or len(cases.score),
+            construction=construction,
+            scale=scale,
+            validation=validation,
+            notes=tuple(dict.fromkeys([*notes, *_notes(cases)])),
+            provenance=provenance,
+            outlying=cases.outlying,
+            differs_in=cases.differs_in,
+            calibrations=calibrations,
+            calibration=cases.calibration,
         )
 
     def __len__(self) -> int:
         return len(self.log10_lr)
 
-    def misleading(self, rows: np.ndarray | slice = slice(None)) -> Floats:
+    @property
+    def sides(self) -> tuple[str, ...]:
+        """What the columns of ``outlying`` stand for."""
+        return ("comparison",) if self.known is None else ("known", "questioned")
+
+    def misleading(self, rows: Rows = slice(None)) -> Floats:
         """How often the other proposition gave each LR or a stronger, then the upper bounds."""
         value, calibration = self.log10_lr[rows], self.calibration[rows]
         rates = np.empty((2, len(value)))
@@ -154,22 +116,31 @@ class Evaluation(Result):
             rates[:, own] = self.calibrations[index].misleading(value[own])
         return rates
 
-    def findings(self, rows: np.ndarray | slice = slice(None)) -> Iterator[Finding]:
+    def findings(self, rows: Rows = slice(None)) -> Iterator[Finding]:
         """Each case with its verbal label, guarantee and rate of misleading evidence."""
-        value = self.log10_lr[rows]
-        rates = self.misleading(rows)
-        names = (
-            [None] * len(value) if c is None else c[rows].tolist()
-            for c in (self.known, self.questioned)
-        )
-        numbers = self.score, self.log10_lr, self.low, self.high
-        flags = self.limited, self.outside, self.atypical
-        columns = [*names, *(column[rows].tolist() for column in (*numbers, *flags))]
-        for *row, verbal, rate, upper in zip(
-            *columns, self.scale.describe(value), *rates.tolist(), strict=True
-        ):
-            holds = guarantee(row[4], row[5], self.construction)
-            yield Finding(*row, verbal, self.construction, holds, rate, upper)  # type: ignore[call-arg]
+        value, rates = self.log10_lr[rows], self.misleading(rows)
+        arrays = {name: getattr(self, name) for name in (*COLUMNS, "known", "questioned")}
+        arrays |= {"differs_in": self.differs_in}
+        columns = {
+            name: [None] * len(value) if array is None else array[rows].tolist()
+            for name, array in arrays.items()
+        }
+        searched = (value > 0) & (self.compared > 1) & (self.construction != "general-match")
+        chances = np.where(searched, chance_among(self.compared, *rates), None)  # type: ignore[call-overload]
+        columns["misleading_rate"], columns["misleading_upper"] = rates.tolist()
+        columns["chance_among_all"], columns["chance_among_all_upper"] = chances.tolist()
+        columns["verbal"] = list(self.scale.describe(value))
+        bases = [each.basis for each in self.calibrations]
+        columns["basis"] = [bases[index] for index in self.calibration[rows].tolist()]
+        for far, *cells in zip(self.outlying[rows].tolist(), *columns.values(), strict=True):
+            row = dict(zip(columns, cells, strict=True))
+            bound = guarantee(row["low"], row["high"], self.construction)
+            yield Finding(
+                **row,
+                outlying={side: text for side, text in zip(self.sides, far, strict=True) if text},
+                construction=self.construction,
+                guarantee=None if row["lowered"] else bound,
+            )
 
     def report(
         self,
@@ -199,14 +170,17 @@ class Evaluation(Result):
         return {"results": results} | {name: plain(getattr(self, name)) for name in shared}
 
 
-def neutralised(reading: Reading, atypical: Bools, limits: tuple[float, float]) -> Reading:
-    """Give atypical cases an LR of 1, with an interval that spans both limits."""
-    if not atypical.any():
-        return reading
-    return Reading(
-        np.where(atypical, 0.0, reading.log10_lr),
-        np.where(atypical, limits[0], reading.low),
-        np.where(atypical, limits[1], reading.high),
-        reading.limited | atypical,
-        reading.outside & ~atypical,
-    )
+def _notes(cases: Cases) -> Iterator[str]:
+    flagged = {
+        "with a score outside the calibrated range: no LR is stronger than at its edge": (
+            cases.reading.outside
+        ),
+        "with input unlike the system's data, and so given no LR": cases.atypical,
+        "lowered by a safeguard, and so given no interval": cases.lowered,
+        "at the limit of what the system's data can support": cases.reading.limited,
+    }
+    for what, flags in flagged.items():
+        if flags.any():
+            yield f"{counted(int(flags.sum()), 'result')} {what}."
+    if cases.compared and cases.compared > len(cases.score):
+        yield f"These are the strongest of {cases.compared:,} comparisons."

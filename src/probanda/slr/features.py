@@ -26,10 +26,20 @@ LONG_RUN = 12
 
 @dataclass(frozen=True)
 class Features:
-    """Column names, and those of them whose logarithm is taken."""
+    """Column names, and those of them whose logarithm is taken.
+
+    Rows are sorted by the columns ``sort_by``, or else by all in the order of their names, so that
+    neither the order of a file's rows nor that of its columns matters.
+    """
 
     names: tuple[str, ...]
     logged: tuple[str, ...] = ()
+    sort_by: tuple[str, ...] = ()
+
+    @property
+    def sorting(self) -> list[int]:
+        place = {name: index for index, name in enumerate(self.names)}
+        return [place[name] for name in self.sort_by or sorted(self.names)]
 
     @classmethod
     def choose(
@@ -91,9 +101,7 @@ class Features:
             values = table.numbers(column)
             table.refuse(abs(values) > 1e150, column, "is too large. Rescale it, or use its log")
             if name in self.logged:
-                table.refuse(
-                    values <= 0, column, "has no logarithm. It must be above 0 for --log and --lr"
-                )
+                table.refuse(values <= 0, column, "has no logarithm. It must be above 0 for --log")
                 values = np.log10(values)
             columns.append(values)
         return columns[0][:, None] if len(columns) == 1 else np.column_stack(columns)

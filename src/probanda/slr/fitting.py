@@ -1,5 +1,6 @@
 """``fit``: from scores, comparison features or measurements to a system."""
 
+from dataclasses import dataclass
 from typing import Any, Literal, cast
 
 from probanda import tables
@@ -10,13 +11,23 @@ from probanda.slr.calibrators import CALIBRATORS
 from probanda.slr.compared import Compared
 from probanda.slr.comparisons import FEWEST_UNITS
 from probanda.slr.guarantees import BOUNDED_LR
-from probanda.slr.measurements import Measurements
+from probanda.slr.measurements import Measurements, Sizes
 from probanda.slr.reading import Layout, Loaded, load, load_lists
-from probanda.slr.scorers import Learner, Saved, learner_for
+from probanda.slr.safeguards import ItemSafeguards, RowSafeguards, Safeguards
+from probanda.slr.scorers import Dataset, Learner, Saved, learner_for
 from probanda.slr.system import System
 from probanda.slr.training import require_sources, train
-from probanda.slr.typicality import Population
+from probanda.slr.weighing import Weigher
 from probanda.tables import Names, labels
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to make a system: one scorer of these features, under each of the calibrators."""
+
+    features: tuple[str, ...]
+    learner: Learner
+    calibrators: list[str]
 
 
 def fit(
@@ -83,15 +94,10 @@ def build(
         data.rows.require()
     require_sources(data, FEWEST_UNITS, "Calibration")
     construction = construction_of(loaded, construction)
-    trained = train(data, learner, data.supported_sizes(), [seed], jobs)
-    usable = {
-        sizes: scored
-        for sizes, scored in trained.scored.items()
-        if sizes == (1, 1) or min(scored[1].supported) >= FEWEST_UNITS
-    }
-    calibrations = tuple(fit_calibration(*scored, method) for scored in usable.values())
+    recipe = Recipe(loaded.features.names, learner, [method])
+    (weigher,) = fit_weighers(data, recipe, data.supported_sizes(), [seed], jobs)
     notes = list(loaded.notes)
-    if calibrations[0].calibrator.limits == (0, 0):
+    if weigher.calibrations[0].calibrator.limits == (0, 0):
         notes.append("The data show no evidence either way, so every LR of this model is 1.")
     options = given(**vars(layout), scorer=learner.name, calibrator=method)
     return System(
@@ -100,16 +106,52 @@ def build(
         source_columns=loaded.source,
         item_columns=loaded.item,
         scorer_name=learner.name,
-        scorer=cast(Saved, trained.scorer),
-        population=Population.fit(data) if isinstance(data, Measurements) else None,
-        sizes=tuple(usable),
-        calibrations=calibrations,
+        scorer=cast(Saved, weigher.scorer),
+        safeguards=weigher.safeguards,
+        sizes=weigher.sizes,
+        calibrations=weigher.calibrations,
         construction=construction,
         sources=None if loaded.names is None else len(data.sources),
         validation=None,
         notes=tuple(notes),
         provenance=Provenance(loaded.inputs, options, seed),
     )
+
+
+def fit_weighers(
+    data: Dataset,
+    recipe: Recipe,
+    sizes: list[Sizes],
+    seed: list[int],
+    jobs: int | None,
+    nested: bool = False,
+) -> list[Weigher]:
+    """One for each calibrator. Those ``nested`` in a validation need no intervals."""
+    trained = train(data, recipe.learner, sizes, seed, jobs, nested)
+    if nested:
+        trained.scored[sizes[0]][1].require(purpose="With a fold held out, calibration")
+    usable = {
+        each: scored
+        for each, scored in trained.scored.items()
+        if each == sizes[0] or min(scored[1].supported) >= FEWEST_UNITS
+    }
+    for_items = ItemSafeguards.fit(data) if isinstance(data, Measurements) else None
+    excluded = for_items.gaps.exceeded if for_items else 0.0
+    drifts = recipe.learner.needs_sources and not nested
+    drift = trained.drift(cast(Measurements, data)) if drifts else 0.0
+    weighers = []
+    for method in recipe.calibrators:
+        calibrations = tuple(
+            fit_calibration(*scored, method, excluded, drift, with_interval=not nested)
+            for scored in usable.values()
+        )
+        safeguards: Safeguards = for_items or RowSafeguards.fit(
+            cast(Compared, data), calibrations[0]
+        )
+        weighers.append(
+            Weigher(trained.scorer, safeguards, recipe.features, tuple(usable), calibrations)
+        )
+    return weighers
 
 
 def construction_of(loaded: Loaded, stated: str | None) -> str:

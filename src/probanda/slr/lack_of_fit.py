@@ -11,6 +11,7 @@ import scipy
 
 from probanda.arrays import LN10, Bools, Floats
 from probanda.estimate import jackknife_variance
+from probanda.metrics.sample import Sample
 from probanda.slr.bins import Bins
 
 EDGES = np.array([-np.inf, -2, -1, -0.4, 0, 0.4, 1, 2, np.inf])
@@ -23,7 +24,8 @@ TOLERATED_FACTOR = 2
 class LackOfFit:
     """``p_value`` tests for any error in the LRs within the limits; ``worst_band`` is in log10.
 
-    ``p_overstated`` tests only for LRs that are more than twice as strong as they should be.
+    ``p_overstated`` tests only for LRs that are more than twice as strong as they should be, or
+    that mislead more strongly than true LRs can.
     """
 
     p_value: float | None
@@ -33,7 +35,7 @@ class LackOfFit:
 
 
 def lack_of_fit(
-    bins: Bins, left_out: tuple[Floats, Floats], free: tuple[float, float], units: int
+    bins: Bins, left_out: tuple[Floats, Floats], free: tuple[float, float], units: int, e: float
 ) -> LackOfFit:
     """``free`` is the range within which the LRs were not held at a limit."""
     x = bins.x
@@ -44,7 +46,7 @@ def lack_of_fit(
 
     halved = x - np.sign(x) * np.log10(TOLERATED_FACTOR)
     too_strong = _z_scores(bins, left_out, halved, bands) * np.where(ENDS > 0, -1, 1)
-    p_overstated = p_value(too_strong.max(), bands.any(0).sum())
+    p_overstated = min(p_value(too_strong.max(), bands.any(0).sum()), 1 / max(e, 1))
 
     bands &= ((x > free[0] + 1e-9) & (x < free[1] - 1e-9))[:, None]
     if not bands.any():
@@ -53,6 +55,17 @@ def lack_of_fit(
     p = p_value(z.max(), 2 * bands.any(0).sum())
     worst = (float(STARTS[z.argmax()]), float(ENDS[z.argmax()])) if p < 0.05 else None
     return LackOfFit(p, p >= 0.05, worst, p_overstated)
+
+
+def e_value(same: Sample, different: Sample) -> float:
+    """½ [mean(LR | different) + mean(1/LR | same)].
+
+    For true LRs its expectation is at most 1 however they depend, so 1/e is a p-value. It catches
+    a few wildly overstated LRs, which the bands miss.
+    """
+    with np.errstate(over="ignore"):
+        sides = same.mirrored(), different
+        return float(sum(np.average(10**side.values, weights=side.weights) for side in sides) / 2)
 
 
 def _z_scores(

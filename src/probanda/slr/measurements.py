@@ -1,12 +1,13 @@
 """Measured items by source, and the pairs that are drawn from them."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from probanda.arrays import Bools, Floats, Ints
+from probanda.arrays import Bools, Floats, Ints, blocks, row_order, scale_of
 from probanda.capacity import CONDITIONS
 from probanda.slr.comparisons import Pairs
 
@@ -14,7 +15,7 @@ from probanda.slr.comparisons import Pairs
 Sizes = tuple[int, int]
 
 SIZES = (1, 2, 3, 5, 10)
-DRAWS_PER_SOURCE = 12
+DRAWS_PER_SOURCE = NEIGHBOURS = 12
 # Few sources are paired several times over, with other replicates each time.
 FEWEST_ROWS, MOST_ROUNDS = 2000, 4
 
@@ -55,6 +56,16 @@ class Contrast:
     def sides(self) -> tuple[Floats, Floats]:
         return self.x[self.left], self.y[self.right]
 
+    def compact(self) -> "Contrast":
+        """The same pairs, without the items that are in none of them."""
+        (x, left), (y, right) = _used(self.x, self.left), _used(self.y, self.right)
+        return Contrast(x, y, left, right, self.sizes)
+
+    def blocks(self) -> Iterator[tuple[slice, "Contrast"]]:
+        """Parts whose pairs × features fit in a modest array."""
+        for rows in blocks(len(self), (1 << 20) // self.x.shape[1]):
+            yield rows, self[rows].compact()
+
 
 @dataclass(frozen=True)
 class Measurements:
@@ -65,9 +76,16 @@ class Measurements:
     condition: Ints | None = None
 
     @classmethod
-    def of(cls, values: Floats, source: Ints, condition: Ints | None = None) -> Self:
-        """Sorting by value too keeps the order of a file's rows from mattering."""
-        order = np.lexsort((*values.T[:3], source))
+    def of(
+        cls,
+        values: Floats,
+        source: Ints,
+        condition: Ints | None = None,
+        sort_by: Sequence[int] | None = None,
+    ) -> Self:
+        """Sorting by the columns ``sort_by`` too keeps the order of the rows from mattering."""
+        columns = values.T if sort_by is None else values.T[list(sort_by)]
+        order = row_order([source, *columns])
         return cls(values[order], source[order], None if condition is None else condition[order])
 
     @cached_property
@@ -94,6 +112,27 @@ class Measurements:
     @property
     def residuals(self) -> Floats:
         return self.values - np.repeat(self.means, self.counts, axis=0)
+
+    @property
+    def deviations(self) -> Floats:
+        """Each feature's standard deviation within sources, at least that of its rounding."""
+        degrees = max(len(self.values) - len(self.starts), 1)
+        scale = scale_of(self.values)
+        pooled = np.sqrt(((self.residuals / scale) ** 2).sum(0) / degrees)
+        steps = np.diff(np.sort(self.values, axis=0), axis=0) / scale
+        step = steps.min(0, where=steps > 1e-9, initial=np.inf)
+        return np.maximum(pooled, np.where(step < np.inf, step, 1e-4) / np.sqrt(12)) * scale
+
+    def neighbours(self) -> tuple[Contrast, Floats]:
+        """Each replicate against a few others of its source, and weights by which sources tie."""
+        counts, starts = np.repeat(self.counts, self.counts), np.repeat(self.starts, self.counts)
+        turns = min(self.counts.max() // 2, NEIGHBOURS)
+        left = np.repeat(np.flatnonzero(counts > 1), turns)
+        turn = np.arange(len(left)) % turns + 1
+        step = -(-counts[left] * turn // (2 * turns))
+        right = starts[left] + (left - starts[left] + step) % counts[left]
+        weights = 1 / np.bincount(self.source[left])[self.source[left]]
+        return Contrast(self.values, self.values, left, right), weights
 
     def only(self, sources: Ints) -> "Measurements":
         rows = np.isin(self.source, sources)
@@ -140,6 +179,12 @@ class Measurements:
         same = np.arange(len(left)) < len(within)
         pairs = Pairs(same, codes[left], codes[right], condition=condition)
         return Contrast(x, y, left, right, sizes), pairs
+
+
+def _used(items: Floats, index: Ints) -> tuple[Floats, Ints]:
+    used = np.zeros(len(items), bool)
+    used[index] = True
+    return (items, index) if used.all() else (items[used], (np.cumsum(used) - 1)[index])
 
 
 def _ring(count: int, most: int, rng: np.random.Generator) -> tuple[Ints, Ints]:

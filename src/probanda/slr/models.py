@@ -12,12 +12,11 @@ import scipy
 from numpy.typing import ArrayLike
 
 from probanda import capacity, tables
-from probanda.arrays import LN10, Floats
+from probanda.arrays import LN10, Floats, scale_of
 from probanda.errors import InputError, check_range
 from probanda.result import InputFile
 from probanda.slr.measurements import Measurements
 from probanda.slr.reading import Layout, load_measurements
-from probanda.slr.scorers.two_level import scale_of
 from probanda.slr.training import require_sources
 from probanda.tables import Names
 

@@ -1,7 +1,7 @@
 """From tables to the data that a system is fitted to, or applied to."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 import polars as pl
@@ -35,6 +35,8 @@ class Layout:
     where: tables.Conditions
     sheet: str | None
     by: str | None = None
+    # Set if the score is another tool's LR, which may be 0 or infinite.
+    ratios: Literal["plain", "logged"] | None = None
 
     @classmethod
     def of(
@@ -111,7 +113,7 @@ def load_lists(same: tables.Data, different: tables.Data, sheet: str | None) -> 
     read = [table for table in (table_a, table_b) if table]
     rows = Pairs(np.arange(len(a) + len(b)) < len(a))
     return Loaded(
-        Compared(np.concatenate([np.sort(a), np.sort(b)])[:, None], rows),
+        Compared.of(np.concatenate([a, b])[:, None], rows, [0]),
         Features(("score",)),
         tuple(table.inputs[0] for table in read),
         (*(note for table in read for note in table.notes), INDEPENDENT),
@@ -159,6 +161,13 @@ def _comparisons(table: Table, layout: Layout, features: Features | None) -> Loa
         assert stated is not None
         rows = Pairs(stated, condition=condition)
         notes.append(INDEPENDENT)
+    if layout.ratios:
+        column = table.column(layout.score[0])
+        lrs = _log_ratios(table, column, layout.ratios == "plain")
+        data = Compared.of(lrs[:, None], rows, [0])
+        return Loaded(
+            data, Features((column,)), table.inputs, tuple(notes), names, (), (), conditions
+        )
     if features is None:
         patterns = layout.score + layout.features
         if not patterns and (not sides or table.optional_role(None, ["score"], "--score")):
@@ -166,10 +175,19 @@ def _comparisons(table: Table, layout: Layout, features: Features | None) -> Loa
         taken = [*(name for side in sides for name in side), truth or "", _by(table, layout)]
         features, found = Features.choose(table, patterns, layout.log, taken, None)
         notes += found
-    data = Compared(features.read(table), rows)
+    data = Compared.of(features.read(table), rows, features.sorting)
     if not (sides and table.find("item_a") and table.find("item_b")):
         notes += _diagonal(data, table.name)
     return Loaded(data, features, table.inputs, tuple(notes), names, conditions=conditions)
+
+
+def _log_ratios(table: Table, column: str, plain: bool) -> Floats:
+    values = table.numbers(column, allow_infinite=True)
+    if not plain:
+        return values
+    table.refuse(values < 0, column, "is no LR, being below 0. For logs, use --log10-lr or --ln-lr")
+    with np.errstate(divide="ignore"):
+        return np.log10(values)
 
 
 def _without_self_comparisons(table: Table, sides: list[list[str]]) -> Table:
@@ -230,7 +248,8 @@ def load_measurements(table: Table, layout: Layout, features: Features | None = 
     if item:
         notes.append(f"{counted(len(table), 'row')} were averaged into {len(rows):,} items.")
     condition = None if condition is None else condition[rows]
-    data = without_copies(Measurements.of(values, source.codes[rows], condition), table.name, notes)
+    data = Measurements.of(values, source.codes[rows], condition, features.sorting)
+    data = without_copies(data, table.name, notes)
     notes += _twins(data, source)
     ids = (*columns,), (*item,)
     return Loaded(data, features, table.inputs, tuple(notes), source.names, *ids, conditions)

@@ -10,7 +10,7 @@ import polars as pl
 from probanda import capacity, tables
 from probanda.arrays import Bools, Floats
 from probanda.errors import InputError, check_range, listing
-from probanda.slr.evaluation import Cases
+from probanda.slr.cases import Cases
 from probanda.slr.features import Features
 from probanda.slr.matching import Matcher
 from probanda.slr.measurements import Measurements
@@ -58,7 +58,8 @@ class Samples:
                 )
         nested = [table.column(name) for name in item]
         values, rows = averaged_items(table, features.read(table), columns, nested)
-        items = without_copies(Measurements.of(values, coded.codes[rows]), table.name, notes)
+        items = Measurements.of(values, coded.codes[rows], sort_by=features.sorting)
+        items = without_copies(items, table.name, notes)
         return cls(role, items, coded.names, table, not columns, tuple(notes))
 
 

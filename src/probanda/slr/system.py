@@ -10,25 +10,29 @@ from probanda import output
 from probanda.arrays import Floats, is_table, vector
 from probanda.errors import InputError, listing
 from probanda.result import InputFile, Provenance, Result, given, plain
-from probanda.slr import model_file
 from probanda.slr.calibration import Calibration
+from probanda.slr.cases import Cases
 from probanda.slr.comparisons import INDEPENDENT
 from probanda.slr.criteria import Record
-from probanda.slr.evaluation import Cases, Evaluation
+from probanda.slr.evaluation import Evaluation
 from probanda.slr.features import Features
-from probanda.slr.guarantees import BOUNDED_LR
 from probanda.slr.matching import Matcher
-from probanda.slr.measurements import Contrast, Measurements, Sizes
-from probanda.slr.scorers import Saved, apply
-from probanda.slr.typicality import Population
-from probanda.verbal import scale_named
+from probanda.slr.measurements import Sizes
+from probanda.slr.misleading import MisleadingRates
+from probanda.slr.safeguards import Safeguards
+from probanda.slr.scorers import Saved
+from probanda.slr.weighing import Weigher
+from probanda.verbal import SCALES, scale_named
+from probanda.wording import counted
+
+FORMAT_VERSION = 2
 
 _Inputs = tuple[InputFile, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class System(Result):
-    """Made by ``fit``, ``validate`` or ``load``. Its fields are what a model file holds."""
+    """Made by ``fit``, ``validate`` or ``load``. ``first_format`` is that of its first file."""
 
     takes: Literal["scores", "comparison features", "measurements"]
     features: Features
@@ -36,7 +40,7 @@ class System(Result):
     item_columns: tuple[str, ...]
     scorer_name: str
     scorer: Saved = field(repr=False)
-    population: Population | None = field(repr=False)
+    safeguards: Safeguards = field(repr=False)
     sizes: tuple[Sizes, ...]
     calibrations: tuple[Calibration, ...] = field(repr=False)
     construction: str
@@ -44,7 +48,13 @@ class System(Result):
     validation: Record | None
     notes: tuple[str, ...]
     provenance: Provenance
-    origin: InputFile | None = field(default=None, metadata={"json": False})
+    first_format: int = FORMAT_VERSION
+    origin: InputFile | None = None
+
+    @property
+    def weigher(self) -> Weigher:
+        names = self.features.names
+        return Weigher(self.scorer, self.safeguards, names, self.sizes, self.calibrations)
 
     def evaluate(
         self,
@@ -54,7 +64,8 @@ class System(Result):
         questioned: Any = None,
         source: str | Iterable[str] | None = None,
         top: int | None = None,
-        scale: str = "evett",
+        scale: str | None = None,
+        allow_failed: bool = False,
         sheet: str | None = None,
         jobs: int | None = None,
     ) -> Evaluation:
@@ -63,9 +74,16 @@ class System(Result):
         ``scores`` is a number, an array, or a table with a ``score`` column or the comparison
         features. For measurements, every ``known`` source meets every ``questioned`` one, and
         ``top`` keeps only that many of the strongest results. ``source`` names their column of
-        ids, if it is not the model's.
+        ids, if it is not the model's. ``scale`` is by default that of the model's validation. A
+        model that failed its validation is refused, unless ``allow_failed``.
         """
-        verbal = scale_named(scale)
+        record = self.validation
+        if record and not record.passed and not allow_failed:
+            raise InputError(
+                f"This model FAILED its validation ({record.failures}), so its LRs are not fit for "
+                "a case. Validate a better one, or insist with --allow-failed."
+            )
+        verbal = scale_named(scale) if scale else (record and record.scale) or SCALES["evett"]
         if self.takes == "measurements":
             if known is None or questioned is None or scores is not None:
                 raise InputError("This model compares measurements: give --known and --questioned.")
@@ -77,7 +95,7 @@ class System(Result):
             b = Samples.read(questioned, "questioned", *columns, sheet)
             if source and a.pooled and b.pooled:
                 a.table.column(names_in(source)[0], option="--source")
-            cases, notes = compare(self.matcher(), a, b, top, jobs)
+            cases, notes = compare(Matcher(self.weigher), a, b, top, jobs)
             inputs = a.table.inputs + b.table.inputs
         else:
             if scores is None or any(each is not None for each in (known, questioned, source, top)):
@@ -86,20 +104,39 @@ class System(Result):
                     "--known, --questioned, --source and --top."
                 )
             values, inputs, notes = self._values(scores, sheet)
-            score = apply(self.scorer, values)
-            none = np.zeros(len(score), bool)
-            cases = Cases(
-                score.copy(), self.calibrations[0].read(score), none, none.astype(np.int8)
-            )
+            score, guarded = self.weigher.weigh(values)
+            cases = Cases.of(score.copy(), guarded)
         if self.sources is None:
             notes.append(INDEPENDENT)
-        notes += self._validation_notes(cases)
+        notes += [*self._validation_notes(cases), *self._format_notes(cases)]
         made = self.provenance
-        options = given(scale=scale, source=source, top=top, model=made)
-        provenance = Provenance((*filter(None, [self.origin]), *inputs), options, made.seed)
-        return Evaluation.of(
-            cases, self.calibrations, self.construction, verbal, self.validation, notes, provenance
+        options = given(
+            scale=scale, source=source, top=top, allow_failed=allow_failed or None, model=made
         )
+        return Evaluation.of(
+            cases,
+            calibrations=self.calibrations,
+            construction=self.construction,
+            scale=verbal,
+            validation=record,
+            notes=notes,
+            provenance=Provenance((*filter(None, [self.origin]), *inputs), options, made.seed),
+        )
+
+    def validated(
+        self, record: Record, limits: tuple[float, float], rates: MisleadingRates
+    ) -> "System":
+        """This system, claiming no more than its validation showed.
+
+        Replicate counts that were not tested also keep their own rates, where those are higher.
+        """
+        calibrations = []
+        for sizes, each in zip(self.sizes, self.calibrations, strict=True):
+            lower, upper = each.calibrator.limits
+            held = replace(each.calibrator, limits=(max(lower, limits[0]), min(upper, limits[1])))
+            own = () if sizes == record.replicates else each.rates
+            calibrations.append(replace(each, calibrator=held, rates=(rates, *own)))
+        return replace(self, calibrations=tuple(calibrations), validation=record)
 
     def save(self, path: output.StrPath) -> None:
         """Write the model as one file of plain data, which ``load`` opens."""
@@ -108,7 +145,9 @@ class System(Result):
                 f"The scorer {self.scorer_name!r} is your own code, and a model file holds only "
                 "plain data. Use a built-in scorer, or fit a model to that scorer's scores."
             )
-        model_file.write(path, plain(self), self.provenance.hashes)
+        from probanda.slr.io import model_file
+
+        model_file.save(self, path)
 
     def to_dict(self) -> dict[str, Any]:
         """A summary; ``save`` writes the whole model."""
@@ -148,6 +187,17 @@ class System(Result):
                 f"used here, for {listing(others)}; `validate --replicates` does that."
             )
 
+    def _format_notes(self, cases: Cases) -> Iterator[str]:
+        if self.first_format > 1:
+            return
+        changed = int((cases.lowered | cases.atypical).sum())
+        effect = f"lowered or withheld {counted(changed, 'LR')}" if changed else "changed no LR"
+        yield (
+            "This model was made by Probanda 0.1.0, which had no safeguards against gross "
+            f"differences or unfamiliar input. Approximate ones were added, and {effect} here. "
+            "Refit and validate the model again before using it in a case."
+        )
+
     def _values(self, scores: Any, sheet: str | None) -> tuple[Floats, _Inputs, list[str]]:
         """The table reader is loaded only for tables, so that one score is evaluated quickly."""
         names = self.features.names
@@ -169,28 +219,3 @@ class System(Result):
                 raise InputError(f"This model takes logarithms, so {values.min():g} is no score.")
             values = np.log10(values)
         return values[:, None], inputs, notes
-
-    def matcher(self) -> Matcher:
-        assert self.population is not None
-        return Matcher(self.scorer, self.population, self.sizes, self.calibrations)
-
-
-def load(path: output.StrPath) -> System:
-    """Open a saved model. The file is plain data, and opening it runs no code from it."""
-    system, origin = model_file.read(path, System, _try_out)
-    return replace(system, origin=origin)
-
-
-def _try_out(system: System) -> None:
-    """Raise unless the parts of a model fit together."""
-    if len(system.sizes) != len(system.calibrations) or system.sizes[0] != (1, 1):
-        raise ValueError("its calibrations do not match its replicate counts")
-    if system.construction not in BOUNDED_LR:
-        raise ValueError("its construction is unknown")
-    item = np.zeros((1, len(system.features.names)))
-    if system.takes == "measurements":
-        sample = Measurements(item, np.zeros(1, int))
-        system.matcher().compare(sample, sample, None, 1)
-    scores = system.scorer(Contrast.rowwise(item, item) if system.population else item)  # type: ignore[arg-type]
-    for calibration in system.calibrations:
-        calibration.misleading(calibration.read(scores).log10_lr)

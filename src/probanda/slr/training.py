@@ -1,4 +1,4 @@
-"""Folds by source, and scores from scorers that never saw the sources they score."""
+"""Scores from scorers that never saw the sources they score."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -6,21 +6,25 @@ from functools import partial
 import numpy as np
 
 from probanda import parallel
-from probanda.arrays import Floats, Ints
+from probanda.arrays import Bools, Floats, Ints, scale_of
 from probanda.errors import InputError
 from probanda.slr.compared import Compared
 from probanda.slr.comparisons import Pairs
-from probanda.slr.measurements import Sizes
-from probanda.slr.scorers import Dataset, Learner, Scorer, apply
-from probanda.slr.scorers.fusion import Blend, FeatureViews, ItemViews, ridge_slopes
+from probanda.slr.folds import FOLDS, deal, without
+from probanda.slr.logistic import Line, ridge_lines
+from probanda.slr.measurements import Measurements, Sizes
+from probanda.slr.scorers import Committee, Dataset, Learner, Scorer, apply
+from probanda.slr.scorers.fusion import Blend, FeatureViews, ItemViews
 
-FOLDS = 5
 FEWEST_TO_LEARN = 6
-# Different-source pairs that are drawn from measurements for one calibration.
-MOST_PAIRS = 100_000
-# A split that holds out fewer different-source pairs than this is repeated, to see more of them.
-FEW_PAIRS, REPEATS = 300, 3
+# Different-source pairs that are drawn from measurements for one calibration, and for one blend.
+MOST_PAIRS, MOST_BLENDED = 100_000, 3000
 BLEND_PENALTY = 0.3
+# With fewer sources, a scorer fitted to them all would score on another scale than the folds'
+# scorers, to which the calibration belongs. So those of one round are kept instead.
+SOURCES_PER_FEATURE = 5
+# A fit inside a validation is one of dozens, so it repeats its own split less.
+NESTED_SAVING, NESTED_ROUNDS = 10, 3
 
 Scored = tuple[Floats, Pairs]
 
@@ -36,19 +40,17 @@ class Trained:
     scored: dict[Sizes, Scored]
     folds: list[tuple[Scorer, Ints]]
 
+    def drift(self, data: Measurements) -> float:
+        """How far the scorer strays from those of the folds, on same-source pairs.
 
-def split(data: Dataset, folds: int, rng: np.random.Generator) -> list[Ints]:
-    """Deal out the sources, with an equal share of the replicated ones in each fold."""
-    folds = min(folds, len(data.replicated) // 2)
-    single = np.setdiff1d(data.sources, data.replicated, assume_unique=True)
-    order = np.concatenate([rng.permutation(data.replicated), rng.permutation(single)])
-    return [order[fold::folds] for fold in range(folds)]
-
-
-def without(data: Dataset, held_out: Ints) -> Dataset:
-    keep = np.ones(data.sources[-1] + 1, bool)
-    keep[held_out] = False
-    return data.only(data.sources[keep[data.sources]])
+        It is half the median difference, as much of that is noise which leaves the scale alone.
+        """
+        gaps = []
+        for scorer, unseen in self.folds[:FOLDS]:
+            inputs, _ = data.only(unseen).neighbours()
+            inputs = inputs[:: len(inputs) // MOST_BLENDED + 1]
+            gaps.append(apply(self.scorer, inputs) - apply(scorer, inputs))
+        return float(np.median(abs(np.concatenate(gaps)))) / 2
 
 
 def require_sources(data: Dataset, fewest: int, purpose: str) -> None:
@@ -61,7 +63,12 @@ def require_sources(data: Dataset, fewest: int, purpose: str) -> None:
 
 
 def train(
-    data: Dataset, learner: Learner, sizes: list[Sizes], seed: list[int], jobs: int | None
+    data: Dataset,
+    learner: Learner,
+    sizes: list[Sizes],
+    seed: list[int],
+    jobs: int | None,
+    nested: bool = False,
 ) -> Trained:
     rng = np.random.default_rng(seed)
     if not learner.learned:
@@ -70,22 +77,23 @@ def train(
         return Trained(scorer, scored, [(scorer, data.sources)])
 
     require_sources(data, FEWEST_TO_LEARN, f"The {learner.name} scorer, which is learned,")
-    held_out = split(data, FOLDS, rng)
-    if len(data.sources) < 10 * FEW_PAIRS:
-        seen = sum(data.only(h).pairs((1, 1), FEW_PAIRS, rng)[1].supported[1] for h in held_out)
-        for _ in range(REPEATS - 1 if seen < FEW_PAIRS else 0):
-            held_out += split(data, FOLDS, rng)
-    work = partial(_fold, data=data, learner=learner, sizes=sizes, seed=seed)
+    rounds = deal(data, FOLDS, learner.effort // (NESTED_SAVING if nested else 1), rng)
+    held_out = [fold for each in (rounds[:NESTED_ROUNDS] if nested else rounds) for fold in each]
+    most = MOST_PAIRS // len(held_out)
+    work = partial(_fold, data=data, learner=learner, sizes=sizes, seed=seed, most=most)
     tasks = list(enumerate([np.empty(0, int), *held_out]))
     (scorer, _), *folds = parallel.run(work, tasks, jobs, "Learning the score")
     scorers = [each for each, _ in folds]
     if isinstance(scorer, ItemViews | FeatureViews):
-        weights, *own = _blend_weights([scored[sizes[0]] for _, scored in folds], held_out)
-        scorer = Blend(scorer, weights)
-        for index, (views, scored) in enumerate(folds):
-            assert isinstance(views, ItemViews | FeatureViews)
-            scorers[index] = Blend(views, own[index])
-            scored.update({k: (v @ own[index], p) for k, (v, p) in scored.items() if len(p)})
+        views, pairs = joined([scored[sizes[0]] for _, scored in folds])
+        whole, *own = _blend_lines(views, pairs, held_out, scorer.SIGNS)
+        scorer = Blend(scorer, *whole)
+        for index, (fold_views, scored) in enumerate(folds):
+            assert isinstance(fold_views, ItemViews | FeatureViews)
+            scorers[index] = blend = Blend(fold_views, *own[index])
+            scored.update({k: (blend.of_views(v), p) for k, (v, p) in scored.items() if len(p)})
+    if learner.needs_sources and len(data.sources) < SOURCES_PER_FEATURE * data.values.shape[1]:
+        scorer = Committee(tuple(scorers[: len(rounds[0])]))
     pooled = {each: joined([scored[each] for _, scored in folds]) for each in sizes}
     return Trained(scorer, pooled, list(zip(scorers, held_out, strict=True)))
 
@@ -103,7 +111,12 @@ def joined(parts: list[Scored]) -> Scored:
 
 
 def _fold(
-    task: tuple[int, Ints], data: Dataset, learner: Learner, sizes: list[Sizes], seed: list[int]
+    task: tuple[int, Ints],
+    data: Dataset,
+    learner: Learner,
+    sizes: list[Sizes],
+    seed: list[int],
+    most: int,
 ) -> tuple[Scorer, dict[Sizes, Scored]]:
     index, held_out = task
     rng = np.random.default_rng([*seed, index + 1])
@@ -111,20 +124,33 @@ def _fold(
     if not len(held_out):
         return scorer, {}
     unseen = data.only(held_out)
-    return scorer, {each: score(scorer, unseen, each, MOST_PAIRS // FOLDS, rng) for each in sizes}
+    return scorer, {each: score(scorer, unseen, each, most, rng) for each in sizes}
 
 
-def _blend_weights(folds: list[Scored], held_out: list[Ints]) -> list[Floats]:
-    """Weights from all the folds, then for each fold from the pairs without its sources."""
-    views, pairs = joined(folds)
+def _blend_lines(
+    views: Floats, pairs: Pairs, held_out: list[Ints], signs: tuple[int, ...]
+) -> list[Line]:
+    """One line from all the pairs, then one for each fold from the pairs without it."""
     pairs.require(purpose="With sources held out, fusion")
-    fold = np.repeat(np.arange(len(folds)), [len(each) for _, each in folds])
-    step = -(-len(views) // MOST_PAIRS)
-    views, pairs, fold = views[::step], pairs.select(np.arange(0, len(pairs), step)), fold[::step]
-    weights = [ridge_slopes(views, pairs, BLEND_PENALTY)]
-    for index, sources in enumerate(held_out):
-        keep = fold != index
-        if pairs.a is not None and pairs.b is not None:
-            keep &= ~(np.isin(pairs.a, sources) | np.isin(pairs.b, sources))
-        weights.append(ridge_slopes(views[keep], pairs.select(keep), BLEND_PENALTY))
-    return weights
+    size = min(pairs.supported)
+    weights = np.ones(len(pairs)) if pairs.weights is None else pairs.weights
+    rough = (views / scale_of(views)) @ signs
+    rows, stands_for = _telling(np.where(pairs.same, -rough, rough).round(9), pairs.same)
+    views, pairs, weights = views[rows], pairs.select(rows), weights[rows] * stands_for
+    ends = pairs.units
+    unseen = [~(np.isin(ends[0], fold) | np.isin(ends[1], fold)) for fold in held_out]
+    weightings = weights * np.array([np.ones(len(rows)), *unseen])
+    return ridge_lines(views, pairs.same, weightings, size, BLEND_PENALTY, np.array(signs))
+
+
+def _telling(hardness: Floats, same: Bools) -> tuple[Ints, Floats]:
+    """Each class's hardest rows, which decide a fit, and a weighted sample of the rest."""
+    rows, weights = [], []
+    for own in np.flatnonzero(same), np.flatnonzero(~same):
+        ranked = own[np.argsort(-hardness[own], kind="stable")]
+        hard, rest = ranked[:MOST_BLENDED], ranked[MOST_BLENDED:]
+        step = len(rest) // MOST_BLENDED + 1
+        rest = rest[step // 2 :: step]
+        rows += [hard, rest]
+        weights += [np.ones(len(hard)), np.full(len(rest), step)]
+    return np.concatenate(rows), np.concatenate(weights)

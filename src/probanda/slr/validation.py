@@ -1,32 +1,32 @@
 """``validate``: how a system performs on sources that it has never seen."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from probanda import capacity, parallel, tables
-from probanda.arrays import Floats, Ints
-from probanda.errors import InputError, check_range, check_seed, choose
+from probanda import capacity, tables
+from probanda.arrays import LN10, Ints
+from probanda.errors import InputError, check_range, check_seed, choose, listing
 from probanda.estimate import Estimate
 from probanda.result import NOT_IN_JSON, Provenance, Result, given
 from probanda.slr import training
 from probanda.slr.assessment import UNLIMITED, Assessment, assess
 from probanda.slr.bins import Bins
-from probanda.slr.calibration import fit_calibrator
 from probanda.slr.calibrators import CALIBRATORS
 from probanda.slr.compared import Compared
 from probanda.slr.comparisons import FEWEST_UNITS, Pairs
-from probanda.slr.criteria import BASELINE, Criterion, Record, Verdict
-from probanda.slr.fitting import build, construction_of, load_input
-from probanda.slr.measurements import Contrast, Measurements, Sizes
+from probanda.slr.criteria import BASELINE, Criterion, Record, Verdict, group_baseline
+from probanda.slr.fitting import Recipe, build, construction_of, load_input
+from probanda.slr.folds import FOLDS, deal
+from probanda.slr.held_out import HeldOut, hold_out
+from probanda.slr.measurements import Measurements, Sizes
+from probanda.slr.misleading import MisleadingRates
 from probanda.slr.reading import Layout, Loaded, load
-from probanda.slr.scorers import Dataset, Learner, apply, learner_for
+from probanda.slr.scorers import Learner, learner_for
 from probanda.slr.system import System
-from probanda.slr.typicality import Population, unweighable
 from probanda.tables import Names, labels, names_in
 from probanda.verbal import Scale, scale_named
 
@@ -42,12 +42,18 @@ class Summary:
     cllr_min: Estimate | None = None
     eer: Estimate | None = None
 
+    @classmethod
+    def of(cls, name: str, pairs: Pairs, found: Assessment | None) -> "Summary":
+        measures = (found.cllr, found.cllr_min, found.eer) if found else ()
+        return cls(name, *pairs.supported, *measures)
+
 
 @dataclass(frozen=True)
 class Validation(Assessment, Result):
     """The measures of the first scorer and calibrator; ``systems`` compares all that were named.
 
-    ``system`` is that first one fitted to all the data, with a record of this validation.
+    ``system`` is that first one fitted to all the data. It takes its limits, its rates of
+    misleading evidence and its verbal scale from this validation.
     """
 
     passed: bool
@@ -63,15 +69,6 @@ class Validation(Assessment, Result):
     provenance: Provenance
     system: System | None = field(repr=False, compare=False, metadata=NOT_IN_JSON)
     held_out: Bins = field(repr=False, compare=False, metadata=NOT_IN_JSON)
-
-
-@dataclass(frozen=True)
-class _HeldOut:
-    """Log10 LRs with a column for each calibrator, and the limits of the first."""
-
-    log10_lr: Floats
-    pairs: Pairs
-    free: tuple[float, float]
 
 
 def validate(
@@ -96,7 +93,8 @@ def validate(
     construction: str | None = None,
     lr: str | None = None,
     log10_lr: str | None = None,
-    folds: int = training.FOLDS,
+    ln_lr: str | None = None,
+    folds: int = FOLDS,
     replicates: Sizes = (1, 1),
     by: str | None = None,
     require: Names = None,
@@ -107,22 +105,25 @@ def validate(
     """Validate by folds that hold out whole sources, or on a separate ``test`` table.
 
     It takes the options of ``fit``. Several scorers or calibrators are compared on the same
-    folds. ``lr`` or ``log10_lr`` names a column of another tool's LRs, which are judged as they
-    are. ``require`` lists criteria such as ``"cllr<=0.2"``.
+    folds. ``lr``, ``log10_lr`` or ``ln_lr`` names a column of another tool's LRs, which are judged
+    as they are. ``require`` lists criteria such as ``"cllr<=0.2"``.
     """
     check_seed(seed)
     check_range("--folds", folds, 2, 100)
     verbal = scale_named(scale)
-    criteria = [Criterion.parse(text) for text in dict.fromkeys([*BASELINE, *names_in(require)])]
+    required = [Criterion.parse(text) for text in names_in(require)]
     methods = [choose("calibrator", name, CALIBRATORS) for name in names_in(calibrator or "spline")]
     layout = Layout.of(
         score, source_a, source_b, truth, source, item, features, log, map, where, sheet
     )
     layout = replace(layout, by=by)
-    if external := lr or log10_lr:
-        if score or features or scorer is not None or test is not None or (lr and log10_lr):
-            raise InputError("--lr and --log10-lr judge one column as it is; give no other score.")
-        layout = replace(layout, score=[external], log=[lr] if lr else [])
+    external = {k: v for k, v in (("lr", lr), ("log10_lr", log10_lr), ("ln_lr", ln_lr)) if v}
+    if external:
+        if score or features or log or scorer is not None or test is not None or len(external) > 1:
+            raise InputError(
+                "--lr, --log10-lr and --ln-lr judge one column as it is; give no other score."
+            )
+        layout = replace(layout, score=[*external.values()], ratios="plain" if lr else "logged")
     loaded = tested = load_input(data, same, different, layout)
     construction_of(loaded, construction)
     sizes = max(replicates), min(replicates)
@@ -133,30 +134,33 @@ def validate(
     if external:
         assert isinstance(loaded.data, Compared)
         learners, methods, method = [], [], "LRs from another tool, judged as they are"
-        found = [_HeldOut(loaded.data.values, loaded.data.rows, UNLIMITED)]
+        lrs = loaded.data.values / (LN10 if ln_lr else 1)
+        found = [HeldOut(lrs, lrs[:, 0], loaded.data.rows, UNLIMITED)]
     else:
         learners = [learner_for(each, loaded.data) for each in _scorers(scorer)]
-        tasks: list[Any]
+        tests: list[Any]
         if test is None:
-            fewest = training.FEWEST_TO_LEARN + 2 if any(e.learned for e in learners) else 4
-            training.require_sources(loaded.data, fewest, "Cross-validation")
-            tasks = training.split(loaded.data, folds, np.random.default_rng([seed, 0]))
-            method = f"{len(tasks)} folds by {'row' if loaded.names is None else 'source'}"
+            tests, method = _folds(loaded, learners, folds, seed)
         else:
             tested = load(test, layout, loaded.features)
             notes += [*tested.notes, *_shared_sources(loaded, tested)]
-            tasks, method = [tested.data], "a separate test file"
-        found = [_held_out(loaded.data, tasks, e, methods, sizes, seed, jobs) for e in learners]
+            tests, method = [tested.data], "a separate test file"
+        recipes = [Recipe(loaded.features.names, each, methods) for each in learners]
+        found = [hold_out(loaded.data, tests, each, sizes, seed, jobs) for each in recipes]
 
     if isinstance(loaded.data, Measurements):
         method += ", {} v {} replicates".format(*sizes)
     first = found[0]
     first.pairs.require(purpose="Among the held-out comparisons, validation")
     assessment, bins = assess(first.log10_lr[:, 0], first.pairs, verbal, first.free)
-    verdicts = tuple(criterion.judge(assessment) for criterion in criteria)
+    criteria = dict.fromkeys([Criterion.parse(text) for text in BASELINE] + required)
+    groups = list(_groups(first, tested, verbal))
+    verdicts = (*(each.judge(assessment) for each in criteria), *_judged(groups, required))
     passed = all(verdict.passed for verdict in verdicts)
+    if untested := [name for name, pairs, each in groups if each is None and pairs.same.any()]:
+        notes.append(f"Too few comparisons to assess these conditions: {listing(untested)}.")
     systems = tuple(
-        _summary(f"{learner.name} + {name}", held.log10_lr[:, index], held.pairs, verbal)
+        Summary.of(f"{learner.name} + {name}", held.pairs, _assessed(held, index, verbal))
         for learner, held in zip(learners, found, strict=False)
         for index, name in enumerate(methods)
         if len(learners) * len(methods) > 1
@@ -165,13 +169,25 @@ def validate(
         notes.append("Choosing the best of several systems on these folds flatters its figures.")
     system = None
     if learners:
+        record = Record(
+            method=method,
+            replicates=sizes,
+            passed=passed,
+            criteria=verdicts,
+            cllr=assessment.cllr,
+            cllr_min=assessment.cllr_min,
+            eer=assessment.eer,
+            calibrated=assessment.lack_of_fit.calibrated,
+            inputs=tested.inputs,
+            scale=verbal,
+        )
         system = build(loaded, layout, learners[0], methods[0], construction, seed, jobs)
-        measures = assessment.cllr, assessment.cllr_min, assessment.eer
-        calibrated = assessment.lack_of_fit.calibrated
-        record = Record(method, sizes, passed, verdicts, *measures, calibrated, tested.inputs)
-        system = replace(system, validation=record)
+        system = system.validated(
+            record, (assessment.elub.low, assessment.elub.high), _rates(first)
+        )
     options = given(
-        **vars(layout),
+        **vars(replace(layout, score=[], ratios=None) if external else layout),
+        **external,
         scorer=[learner.name for learner in learners],
         calibrator=methods,
         folds=None if external or test is not None else folds,
@@ -188,7 +204,7 @@ def validate(
         scorer=learners[0].name if learners else None,
         calibrator=methods[0] if methods else None,
         systems=systems,
-        breakdown=tuple(_breakdown(first, tested, verbal)),
+        breakdown=tuple(Summary.of(*group) for group in groups),
         scale=verbal,
         notes=tuple(dict.fromkeys(notes)),
         provenance=Provenance(tuple(dict.fromkeys(loaded.inputs + tested.inputs)), options, seed),
@@ -202,68 +218,30 @@ def _scorers(scorer: Any) -> Iterable[Any]:
         yield from names_in(each) if isinstance(each, str) else [each]
 
 
-def _held_out(
-    data: Dataset,
-    tasks: Sequence[Ints | Dataset],
-    learner: Learner,
-    methods: list[str],
-    sizes: Sizes,
-    seed: int,
-    jobs: int | None,
-) -> _HeldOut:
-    """Each task is the sources of a fold, or a separate test set."""
-    work = partial(
-        _fold,
-        data=data,
-        learner=learner,
-        methods=methods,
-        sizes=sizes,
-        seed=seed,
-        most=training.MOST_PAIRS // len(tasks),
-        jobs=jobs if len(tasks) == 1 else 1,
-    )
-    parts = list(parallel.run(work, list(enumerate(tasks)), jobs, f"Validating {learner.name}"))
-    lows, highs = zip(*(limits for _, limits in parts), strict=True)
-    return _HeldOut(*training.joined([scored for scored, _ in parts]), (max(lows), min(highs)))
+def _folds(
+    loaded: Loaded, learners: list[Learner], folds: int, seed: int
+) -> tuple[list[Ints], str]:
+    """The sources of each fold, and the method in words."""
+    fewest = training.FEWEST_TO_LEARN + 2 if any(each.learned for each in learners) else 4
+    training.require_sources(loaded.data, fewest, "Cross-validation")
+    effort = min(each.effort for each in learners)
+    rounds = deal(loaded.data, folds, effort, np.random.default_rng([seed, 0]))
+    method = f"{len(rounds[0])} folds by {'row' if loaded.names is None else 'source'}"
+    if len(rounds) > 1:
+        method += f", in {len(rounds)} rounds"
+    return [fold for each in rounds for fold in each], method
 
 
-def _fold(
-    task: tuple[int, Ints | Dataset],
-    data: Dataset,
-    learner: Learner,
-    methods: list[str],
-    sizes: Sizes,
-    seed: int,
-    most: int,
-    jobs: int | None,
-) -> tuple[training.Scored, tuple[float, float]]:
-    index, unseen = task
-    if isinstance(unseen, np.ndarray):
-        data, unseen = training.without(data, unseen), data.only(unseen)
-    trained = training.train(data, learner, [sizes], [seed, 1, index], jobs)
-    scores, pairs = trained.scored[sizes]
-    pairs.require(purpose="With a fold held out, calibration")
-    calibrators = [fit_calibrator(scores, pairs, method) for method in methods]
-    inputs, pairs = unseen.pairs(sizes, most, np.random.default_rng([seed, 2, index]))
-    if not len(pairs):
-        return (np.empty(0), pairs), calibrators[0].limits
-    scores = apply(trained.scorer, inputs)
-    log10_lr = np.column_stack([calibrator(scores) for calibrator in calibrators])
-    if isinstance(inputs, Contrast) and isinstance(data, Measurements):
-        atypical = Population.fit(data).atypical
-        far = atypical(inputs.x)[inputs.left, None], atypical(inputs.y)[inputs.right, None]
-        log10_lr[unweighable(*far, log10_lr)] = 0
-    return (log10_lr, pairs), calibrators[0].limits
+def _assessed(held: HeldOut, calibrator: int, scale: Scale) -> Assessment | None:
+    if min(held.pairs.supported) < FEWEST_UNITS:
+        return None
+    return assess(held.log10_lr[:, calibrator], held.pairs, scale, held.free)[0]
 
 
-def _summary(name: str, log10_lr: Floats, pairs: Pairs, scale: Scale) -> Summary:
-    if min(pairs.supported) < FEWEST_UNITS:
-        return Summary(name, *pairs.supported)
-    found, _ = assess(log10_lr, pairs, scale)
-    return Summary(name, *pairs.supported, found.cllr, found.cllr_min, found.eer)
+_Group = tuple[str, Pairs, Assessment | None]
 
 
-def _breakdown(held: _HeldOut, loaded: Loaded, scale: Scale) -> Iterator[Summary]:
+def _groups(held: HeldOut, loaded: Loaded, scale: Scale) -> Iterator[_Group]:
     condition = held.pairs.condition
     for code in [] if condition is None else np.unique(condition).tolist():
         parts = (
@@ -271,7 +249,22 @@ def _breakdown(held: _HeldOut, loaded: Loaded, scale: Scale) -> Iterator[Summary
         )
         name = " v ".join(loaded.conditions[part] for part in parts)
         rows = condition == code
-        yield _summary(name, held.log10_lr[rows, 0], held.pairs.select(rows), scale)
+        own = replace(held, log10_lr=held.log10_lr[rows], pairs=held.pairs.select(rows))
+        yield name, own.pairs, _assessed(own, 0, scale)
+
+
+def _judged(groups: list[_Group], required: list[Criterion]) -> Iterator[Verdict]:
+    """The user's criteria fail for a condition too small to assess, unless its design is the cause:
+    two conditions that no source shares have no same-source pairs."""
+    for name, pairs, assessment in groups:
+        if assessment or (pairs.same.any() and not pairs.same.all()):
+            baseline = group_baseline(len(groups)) if assessment else []
+            yield from (each.judge(assessment, name) for each in dict.fromkeys(baseline + required))
+
+
+def _rates(held: HeldOut) -> MisleadingRates:
+    bins = Bins.of(*held.pairs.samples(held.uncapped))
+    return MisleadingRates.of("validation", bins, np.asarray, held.pairs.independent)
 
 
 def _shared_sources(fitted: Loaded, tested: Loaded) -> list[str]:

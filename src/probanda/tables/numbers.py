@@ -15,6 +15,7 @@ def _written_with(mark: str, group: str) -> str:
 
 _POINT = _written_with(r"\.", ",")
 _COMMA = _written_with(",", r"\.")
+INFINITE = r"(?i)^[-+−]?(inf|infinity|∞)$"
 # What instruments and spreadsheets write in place of a number.
 NO_NUMBER = (
     r"(?i)^([-+]?(nan|inf|infinity)|n\.?[/ ]?[ad]\.?|null|none|b?[ld]o?[dql]"

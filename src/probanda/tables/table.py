@@ -163,10 +163,16 @@ class Table:
         meant = numeric | cells.str.contains(numbers.NO_NUMBER)
         return numeric.any() and int((~meant).sum()) <= max(len(cells) / 4, min(len(cells) / 2, 3))
 
-    def numbers(self, column: str) -> Floats:
-        """A column in which every cell must be a finite number."""
+    def numbers(self, column: str, allow_infinite: bool = False) -> Floats:
+        """A column in which every cell must be a number, and by default a finite one."""
         cells = self.frame.get_column(column)
         self._refuse_blanks(cells, "Put in a number")
+        if allow_infinite:
+            text = cells.cast(pl.String)
+            infinite = text.str.contains(numbers.INFINITE).to_numpy()
+            signed = np.where(text.str.contains("^[-−]").to_numpy(), -np.inf, np.inf)
+            signed[~infinite] = self.rows(~infinite).numbers(column)
+            return signed
         if cells.dtype.is_numeric() and cells.cast(pl.Float64).is_finite().all():
             return cells.cast(pl.Float64).to_numpy()
         values = np.empty(len(self))

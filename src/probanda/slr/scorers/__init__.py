@@ -17,8 +17,23 @@ from probanda.slr.scorers.two_level import TwoLevel
 
 Dataset: TypeAlias = Measurements | Compared
 Scorer: TypeAlias = Callable[[Any], Floats]
+
+
+@dataclass(frozen=True)
+class Committee:
+    """The mean score of several scorers, each fitted without some of the sources."""
+
+    members: tuple[Scorer, ...]
+
+    def __call__(self, inputs: Contrast | Floats) -> Floats:
+        return np.mean([member(inputs) for member in self.members], axis=0)
+
+
 # The scorers that a model file can hold.
-Saved: TypeAlias = Given | Distance | TwoLevel | Forest | Blend
+Saved: TypeAlias = Given | Distance | TwoLevel | Forest | Blend | Committee
+
+
+SLOW, QUICK, INSTANT = 150, 1000, 10_000
 
 
 @dataclass(frozen=True)
@@ -26,12 +41,14 @@ class Learner:
     """How to make a scorer. A ``learned`` one must be calibrated on sources that it never saw.
 
     One that ``needs_sources`` learns from a population's replicates, not just from labelled pairs.
+    ``effort`` says how often a split may be repeated, as in ``folds.deal``: less for a slow one.
     """
 
     name: str
     fit: Callable[[Any, np.random.Generator], Scorer]
     learned: bool = True
     needs_sources: bool = False
+    effort: int = SLOW
 
 
 def _plain(make: Callable[..., Scorer], **options: Any) -> Callable[..., Scorer]:
@@ -39,16 +56,21 @@ def _plain(make: Callable[..., Scorer], **options: Any) -> Callable[..., Scorer]
 
 
 _FOR_ITEMS = [
-    Learner("fusion", ItemViews.fit, needs_sources=True),
-    *(Learner(m, _plain(Distance.scaled, metric=m), learned=False) for m in get_args(Metric)),
-    Learner("mahalanobis", _plain(Distance.mahalanobis), needs_sources=True),
-    Learner("two-level", _plain(TwoLevel.fit), needs_sources=True),
-    Learner("two-level-normal", _plain(TwoLevel.fit, kernel=False), needs_sources=True),
+    Learner("fusion", ItemViews.fit, needs_sources=True, effort=QUICK),
+    *(
+        Learner(metric, _plain(Distance.scaled, metric=metric), learned=False, effort=QUICK)
+        for metric in get_args(Metric)
+    ),
+    Learner("mahalanobis", _plain(Distance.mahalanobis), needs_sources=True, effort=QUICK),
+    Learner("two-level", _plain(TwoLevel.fit), needs_sources=True, effort=QUICK),
+    Learner(
+        "two-level-normal", _plain(TwoLevel.fit, kernel=False), needs_sources=True, effort=QUICK
+    ),
     Learner("forest", Forest.fit),
     Learner("forest-items", partial(Forest.fit, both_items=True)),
 ]
 _FOR_FEATURES = [Learner("fusion", FeatureViews.fit), Learner("forest", Forest.fit)]
-_GIVEN = Learner("given", lambda _data, _rng: Given(), learned=False)
+_GIVEN = Learner("given", lambda _data, _rng: Given(), learned=False, effort=INSTANT)
 
 
 def learner_for(scorer: Any, data: Dataset) -> Learner:
@@ -57,7 +79,7 @@ def learner_for(scorer: Any, data: Dataset) -> Learner:
         return Learner(type(scorer).__name__, partial(Classifier.fit, template=scorer))
     if callable(scorer):
         name = getattr(scorer, "__name__", "function")
-        return Learner(name, lambda _data, _rng: Function(scorer), learned=False)
+        return Learner(name, lambda _data, _rng: Function(scorer), learned=False, effort=QUICK)
     if isinstance(data, Compared) and data.values.shape[1] == 1:
         if scorer not in (None, "given"):
             raise InputError(
@@ -77,6 +99,8 @@ def apply(scorer: Scorer, inputs: Contrast | Floats) -> Floats:
     """Score in blocks, so that memory does not grow with pairs × features."""
     if not len(inputs):
         return np.empty(0)
-    width = inputs.x.shape[1] if isinstance(inputs, Contrast) else inputs.shape[1]
-    parts = [scorer(inputs[rows]) for rows in blocks(len(inputs), (1 << 20) // width)]
+    if isinstance(inputs, Contrast):
+        parts = [scorer(part) for _, part in inputs.blocks()]
+    else:
+        parts = [scorer(inputs[rows]) for rows in blocks(len(inputs), (1 << 20) // inputs.shape[1])]
     return parts[0] if len(parts) == 1 else np.concatenate(parts)

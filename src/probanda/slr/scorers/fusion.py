@@ -1,87 +1,122 @@
 """The default scorers. Each gives several views of a comparison, which a ``Blend`` adds up."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import ClassVar, Self
 
 import numpy as np
 
-from probanda.arrays import Floats, Matrix, Vector
+from probanda.arrays import Bools, Floats, blocks, scale_of, squared_distances
 from probanda.slr.compared import Compared
-from probanda.slr.comparisons import Pairs
-from probanda.slr.logistic import fit_logistic
+from probanda.slr.logistic import ridge_lines
 from probanda.slr.measurements import Contrast, Measurements
+from probanda.slr.scorers.forest_views import ForestViews
 from probanda.slr.scorers.simple import training_rows
 from probanda.slr.scorers.stabiliser import Stabiliser
 from probanda.slr.scorers.trees import Trees
-from probanda.slr.scorers.two_level import TwoLevel, scale_of, whitening
 
 TREES = 100
-MOST_SAME = 4000
-CANDIDATES = 60_000
+MOST_LANDMARKS, MOST_PROBES, NEIGHBOURS = 600, 600, 3
+# A source is near an item in one feature if within this many mean deviations of it.
+NEAR = 2
 
 
 @dataclass(frozen=True)
 class ItemViews:
-    """Five views of two items, on stabilised features.
+    """Eight measures of how far apart two items are, and three of how rare each of them is.
 
-    They are the normal two-level LR, the Mahalanobis distance, a heavy-tailed distance, how
-    unusual the items are, and a forest on the differences, the levels and the first two views.
+    Features are stabilised, and centred on ``origin``; ``landmarks`` are source means in those
+    terms. ``within`` gives distances in units of within-source scatter, and ``between`` in units of
+    the spread of sources; both play down the directions in which sources hardly differ. Rarity is
+    each item's own, and stops at ``rarest``, which 99% of the population stay within.
     """
 
     stabiliser: Stabiliser
-    normal: TwoLevel
-    kernel: TwoLevel
-    white: Matrix
-    trees: Trees | None
-    kind: Literal["item-views"] = "item-views"
+    origin: Floats
+    within: Floats
+    between: Floats
+    landmarks: Floats
+    rarest: Floats
+
+    # A distance can only count against the same source, and rarity only for it.
+    SIGNS: ClassVar = (-1,) * 8 + (1,) * 3
 
     @classmethod
-    def fit(cls, data: Measurements, rng: np.random.Generator) -> Self:
+    def fit(cls, data: Measurements, _rng: np.random.Generator) -> Self:
         stabiliser = Stabiliser.fit(data)
         stable = Measurements(stabiliser(data.values), data.source)
-        normal = TwoLevel.fit(stable, kernel=False)
-        views = cls(stabiliser, normal, TwoLevel.fit(stable), whitening(stable), None)
-        contrast, pairs = stable.pairs((1, 1), CANDIDATES, rng)
-        same = rng.permutation(np.flatnonzero(pairs.same))[:MOST_SAME]
-        # The forest learns most from the different-source pairs that look most alike.
-        different = np.flatnonzero(~pairs.same)
-        different = different[np.argsort(-normal(contrast[different]).round(6), kind="stable")]
-        hard = min(len(same), len(different) // 4)
-        rest = rng.permutation(np.sort(different[hard:]))[: 2 * len(same)]
-        rows = np.concatenate([same, np.sort(different[:hard]), rest])
-        features, seed = views._features(contrast[rows]), int(rng.integers(2**31))
-        trees = Trees.grow(features, pairs.same[rows], seed, TREES, randomised=True, leaf=3)
-        return replace(views, trees=trees)
+        origin = stable.means.mean(0)
+        axes, spread = _discriminants(stable)
+        reliability = spread / (spread + 1)
+        within = axes * reliability / np.sqrt(1 + reliability)
+        between = axes * np.sqrt(reliability / (spread + 1))
+        step = -(-len(stable.starts) // MOST_LANDMARKS)
+        landmarks = stable.means[::step] - origin
+        views = cls(stabiliser, origin, within, between, landmarks, np.full(3, np.inf))
+        rows = slice(None, None, -(-len(stable.values) // MOST_PROBES))
+        own = stable.source[rows, None] == stable.sources[::step]
+        rarity = views._rarity(stable.values[rows] - origin, own)
+        return replace(views, rarest=np.quantile(rarity, 0.99, axis=0))
 
     def __call__(self, contrast: Contrast) -> Floats:
-        assert self.trees is not None
-        stable = replace(contrast, x=self.stabiliser(contrast.x), y=self.stabiliser(contrast.y))
-        features = self._features(stable)
-        width = len(self.white)
-        gaps, middle = np.expm1(features[:, 2 : 2 + width]), features[:, 2 + width :]
-        rarity = -self.kernel.log_density(self.kernel.project(middle), 2)
-        heavy_tailed = np.log1p(gaps**2 / 3).mean(1)
-        return np.column_stack(
-            [features[:, :2], heavy_tailed, np.arcsinh(rarity / 10), self.trees.log_odds(features)]
+        x, y = (
+            np.clip(self.stabiliser(side) - self.origin, -1e100, 1e100)
+            for side in (contrast.x, contrast.y)
         )
+        gap = (x.take(contrast.left, 0) - y.take(contrast.right, 0)) / contrast.noise
+        rarity = (self._rarity(x)[contrast.left] + self._rarity(y)[contrast.right]) / 2
+        return np.column_stack([*self._distances(gap), rarity])
 
-    def _features(self, stable: Contrast) -> Floats:
-        x, y = stable.sides()
-        gap = (x - y) / stable.noise
-        distance = np.linalg.norm(gap @ self.white, axis=1)
-        leading = [np.arcsinh(self.normal(stable) / 10), np.log1p(distance)]
-        return np.column_stack([*leading, np.log1p(np.abs(gap)), (x + y) / 2])
+    def _distances(self, gap: Floats) -> list[Floats]:
+        """Replicates now and then differ much in one feature, so most of these allow for that."""
+        size, square = np.sort(abs(gap), axis=1), gap * gap
+        tempered = np.copysign(3 * np.sqrt(np.log1p(square / 9)), gap)
+        whitened = tempered @ self.within
+        # What the squared distance would lose without each feature.
+        pull = whitened @ (self.within / np.maximum(_length(self.within), 1e-300)[:, None]).T
+        trimmed = np.sqrt(np.maximum(_length(whitened) ** 2 - (pull * pull).max(1), 0))
+        lengths = [
+            _length(gap @ self.within),
+            _length(whitened),
+            trimmed,
+            _length(gap @ self.between),
+            size[:, -1],
+            size[:, -min(2, size.shape[1])],
+        ]
+        mean = np.full(gap.shape[1], 1 / gap.shape[1])
+        return [*map(np.log1p, lengths), np.log1p(square / 3) @ mean, np.log1p(size) @ mean]
+
+    def _rarity(self, items: Floats, own: Bools | None = None) -> Floats:
+        """How far each item is from the nearest sources but its ``own``, how far from the centre,
+        and how few sources are near it in each feature."""
+        count = min(NEIGHBOURS, len(self.landmarks) - 1)
+        lonely, landmarks = np.empty(len(items)), self.landmarks @ self.within
+        for rows in blocks(len(items), 256):
+            gaps = squared_distances(items[rows] @ self.within, landmarks)
+            if own is not None:
+                gaps[own[rows]] = np.inf
+            gaps.partition(count - 1)
+            lonely[rows] = np.log1p(np.sqrt(gaps[:, :count])).mean(1)
+        remote = np.log1p(_length(items @ self.between) ** 2)
+        near = np.array(
+            [
+                means.searchsorted(values + NEAR) - means.searchsorted(values - NEAR)
+                for means, values in zip(np.sort(self.landmarks.T), items.T, strict=True)
+            ]
+        )
+        sparse = -np.log((near + NEIGHBOURS) / len(landmarks)).mean(0)
+        return np.minimum(np.column_stack([lonely, remote, sparse]), self.rarest)
 
 
 @dataclass(frozen=True)
 class FeatureViews:
     """Two views of a row of comparison features: a ridge logistic regression and a forest."""
 
-    centre: Vector
-    scale: Vector
-    slopes: Vector
+    centre: Floats
+    scale: Floats
+    slopes: Floats
     trees: Trees
-    kind: Literal["feature-views"] = "feature-views"
+
+    SIGNS: ClassVar = (1, 1)
 
     @classmethod
     def fit(cls, data: Compared, rng: np.random.Generator) -> Self:
@@ -90,7 +125,9 @@ class FeatureViews:
         values, same = training_rows(data, rng)
         rows = np.arcsinh((values - centre) / scale)
         trees = Trees.grow(rows, same, int(rng.integers(2**31)), TREES, randomised=True, leaf=2)
-        return cls(centre, scale, ridge_slopes(rows, Pairs(same), 1.0), trees)
+        size = min(same.sum(), (~same).sum())
+        (line,) = ridge_lines(rows, same, np.ones((1, len(same))), size, penalty=1.0)
+        return cls(centre, scale, line.slopes, trees)
 
     def __call__(self, values: Floats) -> Floats:
         rows = np.arcsinh((values - self.centre) / self.scale)
@@ -99,25 +136,43 @@ class FeatureViews:
 
 @dataclass(frozen=True)
 class Blend:
-    views: ItemViews | FeatureViews
-    weights: Vector
-    kind: Literal["blend"] = "blend"
+    views: ItemViews | FeatureViews | ForestViews
+    weights: Floats
+    intercept: float
 
     def __call__(self, inputs: Contrast | Floats) -> Floats:
-        if isinstance(self.views, ItemViews):
-            assert isinstance(inputs, Contrast)
-            return self.views(inputs) @ self.weights
-        assert not isinstance(inputs, Contrast)
-        return self.views(inputs) @ self.weights
+        if isinstance(self.views, FeatureViews):
+            assert not isinstance(inputs, Contrast)
+            return self.of_views(self.views(inputs))
+        assert isinstance(inputs, Contrast)
+        return self.of_views(self.views(inputs))
+
+    def of_views(self, views: Floats) -> Floats:
+        """The intercept puts the blends of all folds on one scale, so that their scores pool."""
+        return views @ self.weights + self.intercept
 
 
-def ridge_slopes(columns: Floats, pairs: Pairs, penalty: float) -> Floats:
-    """Slopes of a class-balanced logistic regression, penalised per standard deviation."""
-    scale = np.maximum(scale_of(columns), 1e-9)
-    design = np.column_stack([np.ones(len(columns)), (columns - columns.mean(0)) / scale])
-    weights = np.ones(len(pairs)) if pairs.weights is None else pairs.weights
-    same, different = weights * pairs.same, weights * ~pairs.same
-    size = min(pairs.supported)
-    precision = np.append(0.01, np.full(columns.shape[1], penalty))
-    balanced = (side * size / max(side.sum(), 1) for side in (same, different))
-    return fit_logistic(design, next(balanced), next(balanced), precision)[0, 1:] / scale
+def _discriminants(stable: Measurements) -> tuple[Floats, Floats]:
+    """Axes along which items vary by 1 about their source, and the sources' variance along each.
+
+    Both covariances are shrunk towards their diagonals. So no direction is lost for want of
+    sources, and a scorer fitted to a few more of them scores on the same scale.
+    """
+
+    def shrunk(rows: Floats, degrees: int) -> Floats:
+        covariance = rows.T @ rows / max(degrees, 1)
+        weight = len(covariance) / (len(covariance) + degrees)
+        return (1 - weight) * covariance + weight * np.diag(np.diag(covariance))
+
+    sources = len(stable.starts)
+    scatter = shrunk(stable.residuals, len(stable.values) - sources)
+    variances, axes = np.linalg.eigh(scatter)
+    white = axes / np.sqrt(np.maximum(variances, 1e-2))
+    of_means = shrunk(stable.means - stable.means.mean(0), sources - 1)
+    variances, axes = np.linalg.eigh(white.T @ of_means @ white)
+    spread = variances - np.mean(1 / stable.counts)
+    return white @ axes[:, spread > 0], spread[spread > 0]
+
+
+def _length(rows: Floats) -> Floats:
+    return np.sqrt(np.einsum("ij,ij->i", rows, rows))

@@ -6,12 +6,12 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from probanda.arrays import Bools, Floats, Matrix, Vector
+from probanda.arrays import Bools, Floats, scale_of
 from probanda.errors import InputError
 from probanda.slr.compared import Compared
 from probanda.slr.measurements import Contrast, Measurements
 from probanda.slr.scorers.trees import Trees
-from probanda.slr.scorers.two_level import scale_of, whitening
+from probanda.slr.scorers.two_level import whitening
 
 Metric = Literal["euclidean", "squared", "manhattan", "cosine"]
 
@@ -23,8 +23,6 @@ MOST_TRAINING_ROWS = 20_000
 class Given:
     """The score in the file."""
 
-    kind: Literal["given"] = "given"
-
     def __call__(self, values: Floats) -> Floats:
         return values[:, 0]
 
@@ -34,8 +32,7 @@ class Distance:
     """A distance after ``axes``, which divides each feature by its spread or whitens them all."""
 
     metric: Metric
-    axes: Matrix
-    kind: Literal["distance"] = "distance"
+    axes: Floats
 
     @classmethod
     def scaled(cls, data: Measurements, metric: Metric) -> Self:
@@ -65,9 +62,8 @@ class Forest:
     """A random forest's log odds, on absolute differences, both items or comparison features."""
 
     trees: Trees
-    scale: Vector
+    scale: Floats
     both_items: bool
-    kind: Literal["forest"] = "forest"
 
     @classmethod
     def fit(
@@ -76,7 +72,10 @@ class Forest:
         scale = scale_of(data.values)
         inputs, same = training_rows(data, rng)
         rows = _rows(inputs, scale, both_items)
-        trees = Trees.grow(rows, same, int(rng.integers(2**31)), TREES, randomised=False, leaf=1)
+        # A larger difference can only count against the same source.
+        falling = isinstance(inputs, Contrast) and not both_items
+        seed = int(rng.integers(2**31))
+        trees = Trees.grow(rows, same, seed, TREES, randomised=False, leaf=1, falling=falling)
         return cls(trees, scale, both_items)
 
     def __call__(self, inputs: Contrast | Floats) -> Floats:

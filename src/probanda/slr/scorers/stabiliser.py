@@ -9,9 +9,8 @@ from typing import Self
 
 import numpy as np
 
-from probanda.arrays import Floats, Matrix
+from probanda.arrays import Floats, scale_of
 from probanda.slr.measurements import Measurements
-from probanda.slr.scorers.two_level import scale_of
 
 LEVELS = np.linspace(0, 1, 17)
 # The width of the window over the ranks, and how many items' weight the overall scatter has in it.
@@ -22,9 +21,9 @@ WINDOW, SHRINKAGE = 0.12, 30
 class Stabiliser:
     """One row for each feature. The transform is straight between knots and beyond them."""
 
-    knots: Matrix
-    values: Matrix
-    end_slopes: Matrix
+    knots: Floats
+    values: Floats
+    end_slopes: Floats
 
     @classmethod
     def fit(cls, data: Measurements) -> Self:

@@ -1,12 +1,12 @@
 """A fitted forest as plain arrays, which need no scikit-learn to be used or opened."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
-from probanda.arrays import Bools, Floats, Indices, Vector, blocks
+from probanda.arrays import Bools, Floats, Ints, blocks, scale_of
 
 
 @dataclass(frozen=True)
@@ -17,10 +17,10 @@ class Trees:
     ``right`` −1, and ``value`` is its same-source share.
     """
 
-    roots: Indices
-    feature: Indices
-    right: Indices
-    value: Vector
+    roots: Ints
+    feature: Ints
+    right: Ints
+    value: Floats
 
     def __post_init__(self) -> None:
         node = np.arange(len(self.right))
@@ -29,14 +29,29 @@ class Trees:
 
     @classmethod
     def grow(
-        cls, rows: Floats, same: Bools, seed: int, trees: int, randomised: bool, leaf: int
+        cls,
+        rows: Floats,
+        same: Bools,
+        seed: int,
+        trees: int,
+        randomised: bool,
+        leaf: int,
+        falling: bool = False,
     ) -> Self:
-        """A random forest; ``randomised`` picks thresholds at random too, which is much faster."""
+        """A random forest; ``randomised`` picks thresholds at random too, which is much faster.
+
+        If ``falling``, the same-source share never rises with any column.
+        """
         from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 
         kind = ExtraTreesClassifier if randomised else RandomForestClassifier
-        forest = kind(trees, min_samples_leaf=leaf, random_state=seed)
-        return cls.of(forest.fit(_single(rows), same))
+        signs = [-1] * rows.shape[1] if falling else None
+        forest = kind(trees, min_samples_leaf=leaf, random_state=seed, monotonic_cst=signs)
+        # Columns are ordered by their shape, so that their order in the file changes nothing.
+        shapes = np.arcsinh((rows - rows.mean(0)) / scale_of(rows) + 1).mean(0)
+        order = np.argsort(shapes, kind="stable").astype(np.int32)
+        grown = cls.of(forest.fit(_single(rows[:, order]), same))
+        return replace(grown, feature=order[grown.feature])
 
     @classmethod
     def of(cls, forest: Any) -> Self:

@@ -2,19 +2,14 @@
 of kernels between them."""
 
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 
-from probanda.arrays import LN10, Floats, Matrix, Vector, blocks
+from probanda.arrays import LN10, Floats, blocks, scale_of
 from probanda.slr.measurements import Contrast, Measurements
 
 MOST_KERNELS = 700
-
-
-def scale_of(values: Floats) -> Floats:
-    """Each feature's standard deviation, or 1 where it is constant."""
-    return np.where(np.ptp(values, axis=0) > 0, values.std(0), 1.0)
 
 
 def whitening(data: Measurements) -> Floats:
@@ -44,11 +39,10 @@ class TwoLevel:
     covariance ``spread``. The normal form has one centre.
     """
 
-    origin: Vector
-    axes: Matrix
-    centres: Matrix
-    spread: Vector
-    kind: Literal["two-level"] = "two-level"
+    origin: Floats
+    axes: Floats
+    centres: Floats
+    spread: Floats
 
     def __post_init__(self) -> None:
         if (self.spread <= 0).any():

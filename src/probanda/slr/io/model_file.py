@@ -1,0 +1,98 @@
+"""The model file: one JSON object of plain data, with a format version and a checksum."""
+
+import hashlib
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import ValidationError
+
+from probanda import capacity, output
+from probanda.errors import InputError
+from probanda.result import InputFile
+from probanda.slr.guarantees import BOUNDED_LR
+from probanda.slr.io import schema
+from probanda.slr.io.migrations import MIGRATIONS
+from probanda.slr.measurements import Contrast
+from probanda.slr.system import FORMAT_VERSION, System
+
+FORMAT = "probanda-slr-model"
+_NONSENSE = ValueError, LookupError, TypeError, AttributeError, AssertionError, ArithmeticError
+_AGAIN = "Restore it from a backup, or fit the model again."
+
+
+def save(system: System, path: output.StrPath) -> None:
+    output.write(path, enveloped(schema.described(system), str(path)), system.provenance.hashes)
+
+
+def enveloped(model: dict[str, Any], name: str, version: int = FORMAT_VERSION) -> str:
+    body = _canonical(model)
+    capacity.check(name, len(body), capacity.MODEL_BYTES, "bytes of model")
+    head = {"format": FORMAT, "format_version": version, "sha256": _checksum(body)}
+    return f'{json.dumps(head)[:-1]}, "model":\n{body}}}\n'
+
+
+def load(path: output.StrPath) -> System:
+    """Open a saved model. The file is plain data, and opening it runs no code from it."""
+    try:
+        capacity.check(str(path), Path(path).stat().st_size, capacity.MODEL_BYTES, "bytes of model")
+        content = Path(path).read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    model, version = _unwrapped(content, str(path))
+    try:
+        with np.errstate(all="ignore"):
+            for older in range(version, FORMAT_VERSION):
+                model = MIGRATIONS[older](model)
+            system: System = schema.Model.model_validate(model).built()
+            _try_out(system)
+    except _NONSENSE as error:
+        cause = error.errors()[0]["msg"] if isinstance(error, ValidationError) else error
+        raise InputError(f"{path} does not hold a usable model ({cause}). {_AGAIN}") from None
+    return replace(system, origin=InputFile(Path(path).name, hashlib.sha256(content).hexdigest()))
+
+
+def _unwrapped(content: bytes, name: str) -> tuple[Any, int]:
+    foreign = f"{name} is not a Probanda model. Make one with `probanda slr fit`."
+    try:
+        file = json.loads(content)
+    except (ValueError, RecursionError):
+        ours = FORMAT.encode() in content[:100]
+        raise InputError(f"{name} is truncated or damaged. {_AGAIN}" if ours else foreign) from None
+    if not isinstance(file, dict) or file.get("format") != FORMAT:
+        raise InputError(foreign)
+    version = file.get("format_version")
+    if type(version) is int and version > FORMAT_VERSION:
+        raise InputError(
+            f"{name} has the newer model format {version}; this Probanda reads up to "
+            f"{FORMAT_VERSION}. Upgrade Probanda."
+        )
+    whole = file.get("sha256") == _checksum(_canonical(file.get("model")))
+    if type(version) is not int or version < 1 or not whole:
+        raise InputError(f"{name} was edited or damaged: its checksum does not match. {_AGAIN}")
+    return file.get("model"), version
+
+
+def _try_out(system: System) -> None:
+    """Raise unless the parts of a model fit together."""
+    if len(system.sizes) != len(system.calibrations) or system.sizes[0] != (1, 1):
+        raise ValueError("its calibrations do not match its replicate counts")
+    if system.construction not in BOUNDED_LR:
+        raise ValueError("its construction is unknown")
+    if sorted(set(system.features.sorting)) != sorted(system.features.sorting):
+        raise ValueError("it sorts by a feature twice")
+    item = np.zeros((1, len(system.features.names)))
+    measured = system.takes == "measurements"
+    scores, _ = system.weigher.weigh(Contrast.rowwise(item, item) if measured else item)
+    for calibration in system.calibrations:
+        calibration.misleading(np.append(calibration.read(scores).log10_lr, [-99, 99]))
+
+
+def _canonical(model: Any) -> str:
+    return json.dumps(model, sort_keys=True, separators=(",", ":"))
+
+
+def _checksum(body: str) -> str:
+    return hashlib.sha256(body.encode()).hexdigest()

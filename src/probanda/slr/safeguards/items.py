@@ -1,0 +1,132 @@
+"""Safeguards for two measured items.
+
+1. A gross difference in any one feature counts against the same source.
+2. Rarity earns credit only as far as the population shows it: a pair beyond the population's edge
+   gets hardly more support than it would at the population's centre.
+3. An item unlike the whole population gets no support for the same source.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from probanda.arrays import Bools, Floats, Ints, Texts
+from probanda.slr.calibration import Reading
+from probanda.slr.measurements import Contrast, Measurements
+from probanda.slr.safeguards.gaps import Gaps, ceiling
+from probanda.slr.safeguards.outcome import Guarded
+from probanda.slr.safeguards.population import Population
+from probanda.slr.safeguards.ranges import Ranges, named
+
+# The log10 LRs of some of the pairs, were both items of each moved by that pair's shift.
+Reweigh = Callable[[Ints, Floats], Floats]
+# What a pair past the population's edge may still gain from being rare.
+RARITY_CREDIT = 2
+
+
+@dataclass(frozen=True)
+class _Placed:
+    """Where the items on one side of each pair lie in the population."""
+
+    distance: Floats
+    outlying: Bools
+    features: Texts
+
+
+@dataclass(frozen=True)
+class ItemSafeguards:
+    gaps: Gaps
+    ranges: Ranges
+    population: Population
+
+    @classmethod
+    def fit(cls, data: Measurements) -> Self:
+        return cls(Gaps.fit(data), Ranges.fit(data.values, data.source), Population.fit(data))
+
+    @classmethod
+    def for_source(cls, population: Measurements, known: Floats) -> Self:
+        """For one specific source, whose own scatter counts as well as the population's."""
+        own = Measurements(known, np.full(len(known), population.source[-1] + 1))
+        both = Measurements(
+            np.vstack([population.values, known]), np.append(population.source, own.source)
+        )
+        gaps = Gaps.fit(both).allowing(known)
+        return cls(
+            gaps, Ranges.fit(population.values, population.source), Population.fit(population)
+        )
+
+    def guard(
+        self,
+        reading: Reading,
+        limits: tuple[float, float],
+        pairs: Contrast,
+        names: Sequence[str],
+        reweigh: Reweigh,
+    ) -> Guarded:
+        """``pairs`` holds the mean of all the replicates on each side."""
+        pairs = pairs.compact()
+        a, b = self._place(pairs.x, pairs.left, names), self._place(pairs.y, pairs.right, names)
+        unknown = np.minimum(a.distance, b.distance) > self.population.reach
+        size, feature = self._largest_gaps(pairs, unknown)
+        allowed = ceiling(size, limits)
+        supports = np.minimum(reading.log10_lr, allowed) > 0
+        # Where both items are far out, the score means nothing: only a gross difference counts.
+        withheld = ((a.outlying | b.outlying) & supports) | (unknown & (size <= 1))
+        differs = (size > 1) | ((allowed < reading.log10_lr) & ~withheld)
+        differs_in = np.array([*names, None], object)[np.where(differs, feature, -1)]
+
+        further = np.maximum(a.distance, b.distance)
+        rows, shifts = self._moves_to_the_centre(pairs, supports & ~withheld, further)
+        if len(rows):
+            as_if_common = np.maximum(reweigh(rows, shifts), 0)
+            allowed[rows] = np.minimum(allowed[rows], as_if_common + np.log10(RARITY_CREDIT))
+        far = a.features, b.features
+        return Guarded.of(reading, limits, allowed, withheld, far, differs_in)
+
+    def _place(self, items: Floats, index: Ints, names: Sequence[str]) -> _Placed:
+        distance, nearest = self.population.locate(items)
+        far = self.ranges.beyond(items)
+        # A mixture of values can be unheard of, though each is ordinary.
+        if (mixed := (distance > self.population.reach) & ~far.any(1)).any():
+            far[mixed] = self.population.culprits(items[mixed], nearest[mixed])
+        return _Placed(
+            distance=distance[index],
+            outlying=np.asarray(far.any(1))[index],
+            features=named(far, names)[index],
+        )
+
+    def _largest_gaps(self, pairs: Contrast, unknown: Bools) -> tuple[Floats, Ints]:
+        """Each pair's largest difference, and its feature.
+
+        Where both values lie beyond the range, as in other units, the scatter may have grown in
+        proportion, and so may the difference.
+        """
+        size, feature = np.empty(len(pairs)), np.empty(len(pairs), int)
+        centre, half = (self.ranges.high + self.ranges.low) / 2, np.ptp(self._ends, axis=0) / 2
+        for rows, part in pairs.blocks():
+            sizes = self.gaps.sizes(part)
+            if (both := unknown[rows]).any():
+                x, y = ((side - centre) / np.maximum(half, 1e-300) for side in part[both].sides())
+                beyond = np.where(np.sign(x) == np.sign(y), np.minimum(abs(x), abs(y)), 0)
+                sizes[both] /= np.maximum(beyond, 1)
+            size[rows], feature[rows] = sizes.max(1), sizes.argmax(1)
+        return size, feature
+
+    @property
+    def _ends(self) -> Floats:
+        return np.array([self.ranges.low, self.ranges.high])
+
+    def _moves_to_the_centre(
+        self, pairs: Contrast, wanted: Bools, distance: Floats
+    ) -> tuple[Ints, Floats]:
+        """The wanted pairs with an item past the edge, and the shift that brings each back.
+
+        Going by the further item keeps a wider difference from escaping the rule.
+        """
+        rows = np.flatnonzero(wanted)
+        x, y = pairs[rows].sides()
+        share = np.maximum(*(self.population.past_edge(side, distance[rows]) for side in (x, y)))
+        past = share.any(1)
+        return rows[past], (share * (self.population.origin - (x + y) / 2))[past]

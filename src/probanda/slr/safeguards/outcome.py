@@ -1,0 +1,48 @@
+"""What the safeguards make of a set of LRs."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from probanda.arrays import Bools, Floats, Texts
+from probanda.slr.calibration import Reading, at_limit
+
+
+@dataclass(frozen=True)
+class Guarded:
+    """The final LRs.
+
+    ``atypical`` ones were withheld and stand at 1; ``lowered`` ones are less than the score gave.
+    Neither has an interval. ``far`` lists, for each side, the features that are unlike the
+    system's data, and ``differs_in`` names a feature in which the two items are too far apart.
+    """
+
+    reading: Reading
+    atypical: Bools
+    lowered: Bools
+    far: tuple[Texts, ...]
+    differs_in: Texts | None
+
+    @classmethod
+    def of(
+        cls,
+        reading: Reading,
+        limits: tuple[float, float],
+        ceiling: Floats,
+        withheld: Bools,
+        far: tuple[Texts, ...],
+        differs_in: Texts | None = None,
+    ) -> Self:
+        lowered = ~withheld & (ceiling < reading.log10_lr)
+        if (changed := withheld | lowered).any():
+            value = np.where(withheld, 0.0, np.minimum(reading.log10_lr, ceiling))
+            reading = Reading(
+                log10_lr=value,
+                low=np.where(changed, limits[0], reading.low),
+                high=np.where(withheld, limits[1], np.where(lowered, value, reading.high)),
+                limited=at_limit(value, limits) & ~withheld,
+                open_ended=reading.open_ended | changed,
+                outside=reading.outside & ~withheld,
+            )
+        return cls(reading, withheld, lowered, far, differs_in)

@@ -1,0 +1,121 @@
+"""The one path from a comparison to its LR: score, calibration, safeguards.
+
+Casework and validation both take it.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from probanda.arrays import Floats, Ints
+from probanda.slr.calibration import Calibration, Reading
+from probanda.slr.measurements import Contrast, Sizes
+from probanda.slr.safeguards import Guarded, ItemSafeguards, RowSafeguards, Safeguards
+from probanda.slr.scorers import Scorer, apply
+
+
+@dataclass(frozen=True)
+class Side:
+    """Sources with ``count`` replicates each: the means of their ``subsets``, and of them all."""
+
+    count: int
+    subsets: Floats
+    whole: Floats
+
+    def __getitem__(self, rows: slice | Ints) -> "Side":
+        return Side(self.count, self.subsets[rows], self.whole[rows])
+
+    def moved(self, shifts: Floats) -> "Side":
+        return Side(self.count, self.subsets + shifts[:, None], self.whole + shifts)
+
+
+@dataclass(frozen=True)
+class Meeting:
+    """Source ``left[i]`` of one side meets ``right[i]`` of the other, in subsets of ``sizes``."""
+
+    known: Side
+    questioned: Side
+    left: Ints
+    right: Ints
+    sizes: Sizes
+
+    def __getitem__(self, rows: Ints) -> "Meeting":
+        return replace(self, left=self.left[rows], right=self.right[rows])
+
+    @property
+    def whole(self) -> Contrast:
+        counts = self.known.count, self.questioned.count
+        return Contrast(self.known.whole, self.questioned.whole, self.left, self.right, counts)
+
+    @property
+    def subsets(self) -> Contrast:
+        """Within each pair, every subset of one side against every subset of the other."""
+        x, y = self.known.subsets, self.questioned.subsets
+        one, other = np.divmod(np.arange(x.shape[1] * y.shape[1]), y.shape[1])
+        left, right = self.left[:, None] * x.shape[1], self.right[:, None] * y.shape[1]
+        items = x.reshape(-1, x.shape[2]), y.reshape(-1, y.shape[2])
+        return Contrast(*items, (left + one).ravel(), (right + other).ravel(), self.sizes)
+
+    def moved(self, shifts: Floats) -> "Meeting":
+        each = np.arange(len(shifts))
+        sides = self.known[self.left].moved(shifts), self.questioned[self.right].moved(shifts)
+        return Meeting(*sides, each, each, self.sizes)
+
+
+@dataclass(frozen=True)
+class Weigher:
+    """Replicate counts past those calibrated get the weaker of two conservative LRs.
+
+    One is the geometric mean over subsets of a calibrated size. The other scores all replicates
+    at once, which can see a difference that every subset misses.
+    """
+
+    scorer: Scorer
+    safeguards: Safeguards
+    features: tuple[str, ...]
+    sizes: tuple[Sizes, ...]
+    calibrations: tuple[Calibration, ...]
+
+    def index_of(self, sizes: Sizes) -> int:
+        return self.sizes.index((max(sizes), min(sizes)))
+
+    def weigh(self, inputs: Contrast | Floats) -> tuple[Floats, Guarded]:
+        """The scores and LRs of rows of comparison features, or of pairs of a calibrated size."""
+        if isinstance(inputs, Contrast):
+            known, questioned = (
+                Side(count, items[:, None], items)
+                for count, items in zip(inputs.sizes, (inputs.x, inputs.y), strict=True)
+            )
+            meeting = Meeting(known, questioned, inputs.left, inputs.right, inputs.sizes)
+            scores = self.scores(meeting)
+            return scores[:, 0], self.judge(meeting, scores)
+        assert isinstance(self.safeguards, RowSafeguards)
+        scores, calibration = apply(self.scorer, inputs), self.calibrations[0]
+        reading, limits = calibration.read(scores), calibration.calibrator.limits
+        return scores, self.safeguards.guard(reading, limits, inputs, self.features)
+
+    def scores(self, meeting: Meeting) -> Floats:
+        """A row for each pair, with a score for each pair of its subsets."""
+        return self.score(meeting.subsets).reshape(len(meeting.left), -1)
+
+    def score(self, pairs: Contrast) -> Floats:
+        """The side with more replicates goes first, as it did in calibration."""
+        if pairs.sizes[0] < pairs.sizes[1]:
+            pairs = Contrast(pairs.y, pairs.x, pairs.right, pairs.left, pairs.sizes[::-1])
+        return apply(self.scorer, pairs)
+
+    def judge(self, meeting: Meeting, scores: Floats) -> Guarded:
+        def reweigh(rows: Ints, shifts: Floats) -> Floats:
+            moved = meeting[rows].moved(shifts)
+            return self._read(moved, self.scores(moved)).log10_lr
+
+        assert isinstance(self.safeguards, ItemSafeguards)
+        limits = self.calibrations[self.index_of(meeting.sizes)].calibrator.limits
+        reading = self._read(meeting, scores)
+        return self.safeguards.guard(reading, limits, meeting.whole, self.features, reweigh)
+
+    def _read(self, meeting: Meeting, scores: Floats) -> Reading:
+        calibration = self.calibrations[self.index_of(meeting.sizes)]
+        if scores.shape[1] == 1:
+            return calibration.read(scores[:, 0])
+        return calibration.read(scores).weaker(calibration.read(self.score(meeting.whole)))
