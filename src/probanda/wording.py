@@ -17,6 +17,8 @@ def figure(value: float, digits: int = 3, rounding: Rounding = round) -> str:
     if not -9 < power < 9:
         return f"{value:.{digits - 1}e}"
     rounded = rounding(round(value / 10.0**power, 6)) * 10.0**power
+    # Rounding up can add a digit in front, as from 9.999 to 10.0.
+    power += abs(rounded) >= 10.0 ** (power + digits) * (1 - 1e-12)
     return f"{rounded:,.{max(-power, 0)}f}"
 
 

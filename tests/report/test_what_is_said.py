@@ -107,9 +107,11 @@ def test_a_failed_system_says_so_first(tmp_path):
 
 def test_a_fitted_system(tmp_path):
     system = slr.fit(same=np.arange(9), different=np.arange(10, 109))
-    page = Page(system, tmp_path)
-    assert page.paragraphs[0] == "Fitted a system. It can report LRs from 1/9.9 to 90."
-    assert page.value("Limits on the LR") == "1/9.9 to 90"
+    (calibration,) = system.calibrations
+    limited = replace(calibration.calibrator, limits=(-1, 2))
+    page = Page(replace(system, calibrations=(replace(calibration, calibrator=limited),)), tmp_path)
+    assert page.paragraphs[0] == "Fitted a system. It can report LRs from 1/10 to 100."
+    assert page.value("Limits on the LR") == "1/10 to 100"
     assert page.value("Calibrator") == "spline; lower scores favour the same source"
     assert page.value("Calibrated on") == "9 same-source and 99 different-source pairings"
 

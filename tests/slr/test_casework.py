@@ -127,9 +127,9 @@ def test_blocks_and_top_give_what_single_comparisons_give(system, monkeypatch):
 )
 def test_each_construction_claims_only_its_own_guarantee(construction, bounded):
     result = slr.case(
-        known=KNOWN,
+        known=items(np.random.default_rng(1).normal(0.5, 0.3, (100, 3)), "suspect"),
         questioned=TRACES,
-        population=measured(600, 3, np.random.default_rng(0), between=1.5),
+        population=measured(600, 3, np.random.default_rng(0), between=3),
         construction=construction,
         scorer="mahalanobis",
     )

@@ -70,8 +70,8 @@ def test_rare_glass_does_not_match_other_rare_glass(glass):
 
 @on_glass
 def test_a_search_gives_the_chance_of_such_a_hit(glass):
-    known = pl.read_csv(public("glass-triplo.csv")).filter(pl.col("Item") != 38)
-    found = glass.evaluate(known=known, questioned=fragments("duplo", 38, 1), top=1)
+    known = pl.read_csv(public("glass-triplo.csv")).filter(pl.col("Item") != 46)
+    found = glass.evaluate(known=known, questioned=fragments("duplo", 46, 1), top=1)
     (best,) = found.findings()
     assert best.chance_among_all == pytest.approx(1 - (1 - best.misleading_rate) ** 319)
     assert best.chance_among_all > 50 * best.misleading_rate

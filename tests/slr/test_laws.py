@@ -87,11 +87,10 @@ def test_a_gross_difference_counts_against_the_same_source(scorer, seed, offset)
 @given(SEEDS, st.floats(4, 8))
 def test_rarity_earns_no_credit_past_the_population(scorer, seed, distance):
     x, y, step = matches(seed)
-    level = (x + y) / 2 * (step != 0)
+    level = (x + y) / 2 - system(scorer).safeguards.population.origin
     x, y, out = x - level, y - level, distance * np.sign(step)
     central, rare = (lrs(system(scorer), x + shift, y + shift) for shift in (0, out))
-    typical = np.abs([x, y]).max((0, 2)) < 1.5
-    assert (rare <= np.maximum(central, 0) + 2 * TWOFOLD)[typical].all()
+    assert (rare <= np.maximum(central, 0) + TWOFOLD + 1e-6).all()
 
 
 @each_scorer

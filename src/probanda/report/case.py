@@ -27,8 +27,8 @@ def summary(result: Evaluation) -> Iterator[Block]:
         yield _statement(finding)
     else:
         yield _listing(result, LISTED_IN_SUMMARY)
-        yield _search(result)
         yield _cautions(result, LISTED_IN_SUMMARY)
+    yield _search(result)
     yield f"Construction: {result.construction}. {CONSTRUCTIONS[result.construction]}"
 
 

@@ -24,7 +24,9 @@ BLEND_PENALTY = 0.3
 # scorers, to which the calibration belongs. So those of one round are kept instead.
 SOURCES_PER_FEATURE = 5
 # A fit inside a validation is one of dozens, so it repeats its own split less.
-NESTED_SAVING, NESTED_ROUNDS = 10, 3
+NESTED_SAVING, FEW_ROUNDS = 10, 3
+# The fit that is kept repeats it even for a slow learner, as more pairs allow wider limits.
+LEAST_EFFORT = 450
 
 Scored = tuple[Floats, Pairs]
 
@@ -77,8 +79,10 @@ def train(
         return Trained(scorer, scored, [(scorer, data.sources)])
 
     require_sources(data, FEWEST_TO_LEARN, f"The {learner.name} scorer, which is learned,")
-    rounds = deal(data, FOLDS, learner.effort // (NESTED_SAVING if nested else 1), rng)
-    held_out = [fold for each in (rounds[:NESTED_ROUNDS] if nested else rounds) for fold in each]
+    effort = learner.effort // NESTED_SAVING if nested else max(learner.effort, LEAST_EFFORT)
+    rounds = deal(data, FOLDS, effort, rng)
+    few = nested or learner.effort < LEAST_EFFORT
+    held_out = [fold for each in (rounds[:FEW_ROUNDS] if few else rounds) for fold in each]
     most = MOST_PAIRS // len(held_out)
     work = partial(_fold, data=data, learner=learner, sizes=sizes, seed=seed, most=most)
     tasks = list(enumerate([np.empty(0, int), *held_out]))
