@@ -15,7 +15,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, public
+from helpers import ROOT, public, said
 
 from probanda import capacity, plot, slr, study
 from probanda.cli import app, main
@@ -27,12 +27,6 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
-
-
-def wording(text, page):
-    """The glass case's forest can change with scikit-learn's version, so only words are held."""
-    text = " ".join(text.split())
-    return re.sub(r"\d[\d.,]*", "#", text) if page.stem == "glass-case" else text
 
 
 @pytest.fixture(scope="module")
@@ -85,7 +79,7 @@ def test_the_examples_run_and_print_what_is_shown(page, demo, tmp_path):
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(shell.pid, signal.SIGKILL)
     for shown in blocks(page, "text"):
-        assert wording(shown, page) in wording((tmp_path / "printed").read_text("utf-8"), page)
+        assert said(shown) in said((tmp_path / "printed").read_text("utf-8"))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

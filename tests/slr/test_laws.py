@@ -89,7 +89,7 @@ def test_rarity_earns_no_credit_past_the_population(scorer, seed, distance):
     x, y, step = matches(seed)
     level = (x + y) / 2 - system(scorer).safeguards.population.origin
     x, y, out = x - level, y - level, distance * np.sign(step)
-    central, rare = (lrs(system(scorer), x + shift, y + shift) for shift in (0, out))
+    central, rare = unguarded(system(scorer), x, y), lrs(system(scorer), x + out, y + out)
     assert (rare <= np.maximum(central, 0) + TWOFOLD + 1e-6).all()
 
 
