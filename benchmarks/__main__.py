@@ -5,7 +5,7 @@ import platform
 import sys
 from importlib import import_module
 
-PARTS = "ratios", "studies", "commands", "scale", "accuracy", "coverage"
+PARTS = "ratios", "studies", "commands", "scale", "accuracy", "coverage", "intervals"
 
 # Peers and Probanda alike get one thread for linear algebra.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")

@@ -24,9 +24,13 @@ class Columns:
     """The column of conclusions."""
     count: str | None = None
     """The column of counts, in published totals."""
+    order: str | None = None
+    """The column that tells which of an examiner's responses to one item came first."""
     map: list[str] | None = None
-    """LABEL=MEANING, where MEANING is same, different, identification, exclusion, inconclusive
-    or no-value."""
+    """LABEL=MEANING, where MEANING is same, different, identification, probable-identification,
+    inconclusive, probable-exclusion, exclusion or no-value."""
+    levels: list[str] | None = None
+    """The conclusions in order, from the strongest exclusion to the strongest identification."""
     error_type: str | None = None
     """What per-examiner counts hold: false-positive (the default) or false-negative."""
 
@@ -35,7 +39,7 @@ class Columns:
 @dataclass(frozen=True, kw_only=True)
 class Models:
     models: list[str] | None = None
-    """Some of naive,ignorable,nonignorable-eb,nonignorable; by default, all."""
+    """Some of naive,ignorable,nonignorable (the default), and nonignorable-eb."""
     dropout: str = "separate"
     """Model dropping out as separate from skipping items, or pooled with it as in the paper."""
     prior_mu: tuple[float, float] = (1.0, 1.0)
@@ -44,6 +48,21 @@ class Models:
     """The shape and rate of the Gamma prior on each concentration."""
     tipping_rate: float = 0.05
     """The error rate whose tipping point is wanted."""
+    prevalence: float = 0.5
+    """The share of comparisons that are of the same source, for the predictive values."""
+
+
+@Parameter(name="*", group=Group("Facts for the report", sort_key=6))
+@dataclass(frozen=True, kw_only=True)
+class Facts:
+    name: str | None = None
+    """The study's name."""
+    item_set: str | None = None
+    """open, or closed if examiners knew that the source was among the items."""
+    recruitment: str | None = None
+    """How the examiners were recruited, in your words."""
+    blinding: str | None = None
+    """What the examiners did not know, in your words."""
 
 
 @Parameter(name="*")
@@ -70,6 +89,7 @@ def analyse(
     seed: int = 0,
     columns: Columns = Columns(),
     models: Models = Models(),
+    facts: Facts = Facts(),
     rows: Rows = Rows(),
     out: Output = Output(),
     cores: Cores = Cores(),
@@ -92,7 +112,7 @@ def analyse(
     diagnostics
         Run the slower model checks, as a report always does.
     seed
-        The seed of the full Bayes fit and the placebos.
+        The seed of the full Bayes fit.
     """
     with out.working(cores, file):
         from probanda import study
@@ -106,7 +126,7 @@ def analyse(
             diagnostics=diagnostics or out.report is not None,
             seed=seed,
             jobs=cores.jobs,
-            **vars(columns) | vars(models) | vars(rows),
+            **vars(columns) | vars(models) | vars(facts) | vars(rows),
         )
     out.show(result)
 
@@ -119,6 +139,7 @@ def plan(
     items: tuple[int, ...] = (10, 20, 50, 100),
     unanswered: float = 0.0,
     inconclusive: float = 0.0,
+    item_correlation: float = 0.0,
     level: float = 0.95,
     power: float = 0.8,
     outlook: Outlook = Outlook(),
@@ -139,6 +160,8 @@ def plan(
         The share of items left unanswered.
     inconclusive
         The share of answers that are inconclusive.
+    item_correlation
+        How much items differ: the correlation of one item's outcomes.
     level
         The confidence of the bound.
     power
@@ -153,6 +176,7 @@ def plan(
             items=items,
             unanswered=unanswered,
             inconclusive=inconclusive,
+            item_correlation=item_correlation,
             level=level,
             power=power,
             jobs=cores.jobs,

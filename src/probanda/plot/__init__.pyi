@@ -13,6 +13,7 @@ from .study import (
     destinations,
     estimates,
     examiners,
+    headline,
     items,
     profile,
     responses,
@@ -21,6 +22,7 @@ from .study import (
 
 __all__ = [
     "bayes_error", "bin_matrix", "case_scores", "curve", "designs", "destinations", "det", "ece",
-    "estimates", "examiners", "information", "items", "log_ratio", "pav", "profile", "responses",
-    "scores", "sensitivity", "simulated_scores", "slr_against_lr", "surface", "tippett",
+    "estimates", "examiners", "headline", "information", "items", "log_ratio", "pav", "profile",
+    "responses", "scores", "sensitivity", "simulated_scores", "slr_against_lr", "surface",
+    "tippett",
 ]  # fmt: skip

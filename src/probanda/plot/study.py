@@ -22,6 +22,21 @@ _NAMES = {"same": style.SAME, "different": style.DIFFERENT}
 _TREATED = {name: f"Inconclusives as {name.removeprefix('inconclusive_')}" for name in TREATMENTS}
 
 
+def headline(result: StudyResult, ax: Axes) -> None:
+    """Each error rate with its headline interval."""
+    names: list[str] = []
+    for name, both in result.error_types():
+        found = both.inconclusive_correct
+        if value := found.clustered or found.observed:
+            ax.plot([value.low, value.high], [len(names)] * 2, color=style.BLUE, linewidth=2.5)
+            ax.plot(value.estimate, len(names), "o", color=style.BLUE, ms=7, clip_on=False)
+            names.append(f"{name.replace('_', ' ').capitalize()}s")
+    ax.set_yticks(range(len(names)), names)
+    ax.set(xlim=(0, None), ylim=(len(names) - 0.4, -0.6), xlabel="Share of answers that were wrong")
+    ax.grid(axis="x", color="#e2e2e2")
+    style.percent_ticks(ax.xaxis)
+
+
 def estimates(rates: ErrorType, ax: Axes) -> None:
     """Every estimate side by side, from the observed rate to the range without assumptions."""
     made = [dict(analysis.estimates()) for analysis, _, _ in _treatments(rates)]
@@ -77,7 +92,8 @@ def destinations(result: StudyResult, ax: Axes) -> None:
             names, share, 0.6, start, color=colour, hatch=hatch, ec=style.GREY, lw=0.5, label=name
         )
         start += share
-    ax.set(xlim=(0, 1), ylim=(len(arms) - 0.5, -0.5), xlabel="Share of assigned items")
+    whole = "assigned items" if all(arm.assigned_known for arm in arms) else "items in the file"
+    ax.set(xlim=(0, 1), ylim=(len(arms) - 0.5, -0.5), xlabel=f"Share of {whole}")
     style.percent_ticks(ax.xaxis)
     style.legend(ax, 4)
 

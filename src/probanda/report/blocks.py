@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-NOT_ASSESSED = "not assessed"
+NOT_ASSESSED, NOT_STATED = "not assessed", "not stated"
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,10 @@ Block: TypeAlias = str | Lead | Heading | Bullets | Table | Figure
 
 @dataclass(frozen=True)
 class Page:
+    """The detail of a page with an ``appendix`` is called so, and starts on a new sheet."""
+
     title: str
     finding: Iterable[Block]
     detail: Iterable[Block]
     limits: Sequence[str]
+    appendix: bool = False

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from probanda import plot
-from probanda.report.blocks import Block, Bullets, Figure, Heading, Lead, Page, Table
+from probanda.report.blocks import NOT_STATED, Block, Bullets, Figure, Heading, Lead, Page, Table
 from probanda.report.system import CONSTRUCTIONS, basis
 from probanda.slr.evaluation import COLUMNS, Evaluation
 from probanda.slr.finding import Finding
@@ -16,7 +16,6 @@ from probanda.wording import counted, percent, ratio
 
 LISTED_IN_SUMMARY, LISTED_IN_PAGE, STATED_IN_FULL = 20, 200, 10
 PRIOR_LOG10_ODDS = (-6, -4, -3, -2, -1, 0)
-NOT_STATED = "not stated"
 
 
 def summary(result: Evaluation) -> Iterator[Block]:

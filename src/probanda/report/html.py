@@ -31,7 +31,7 @@ def page(content: Page, result: Result) -> str:
     limits = [Bullets("", content.limits), Bullets("Notes on this input", result.notes)]
     sections = {
         "Finding": content.finding,
-        "Detail": content.detail,
+        "Appendix" if content.appendix else "Detail": content.detail,
         "Assumptions and limits": limits,
         "Reproducing this report": _provenance(result),
     }

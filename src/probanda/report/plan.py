@@ -13,18 +13,20 @@ from probanda.wording import percent
 def summary(plan: Plan) -> Iterator[Block]:
     yield Lead(
         f"To bound the error rate at {percent(plan.bound)} with {100 * plan.level:g}% confidence, "
-        "enrol this many examiners. Power is the share of simulated studies that succeeded."
+        "enrol this many examiners, and draw their items from this many distinct ones. "
+        "Power is the share of simulated studies that succeeded."
     )
     rows = [
         (
             f"{each.items:,}",
             f"{each.examiners:,}" if each.examiners else f"over {MOST_EXAMINERS:,}",
+            f"{each.distinct_items:,}" if each.distinct_items else "",
             f"{each.power:.0%}",
             percent(each.median_bound),
         )
         for each in plan.designs
     ]
-    yield Table(["Items each", "Examiners", "Power", "Median bound"], rows)
+    yield Table(["Items each", "Examiners", "Distinct items", "Power", "Median bound"], rows)
 
 
 def page(plan: Plan) -> Page:

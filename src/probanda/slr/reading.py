@@ -31,7 +31,7 @@ class Layout:
     item: list[str]
     features: list[str]
     log: list[str]
-    map: dict[str, str]
+    map: list[str]
     where: tables.Conditions
     sheet: str | None
     by: str | None = None

@@ -5,7 +5,7 @@ only subtracts its part of the sums. The jackknife variances for examiners and f
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
@@ -18,7 +18,8 @@ from probanda.study.data import WRONG, Responses, Study
 class Agreement:
     """Exact agreement on the study's own scale, where no-value is a conclusion like any other.
 
-    ``kappa`` corrects for chance, from the pooled shares of the conclusions. The two
+    Kappa corrects for chance within one ground truth; across both, merely getting the truth right
+    would pass as agreement. ``kappa`` is the mean of the two, weighted by their pairs. The
     ``reproduced`` figures are the chance that an error is met with the same error.
     """
 
@@ -26,6 +27,8 @@ class Agreement:
     agreeing: int
     agreement: Estimate
     kappa: Estimate | None
+    kappa_same: Estimate | None
+    kappa_different: Estimate | None
     false_positives_reproduced: Estimate | None
     false_negatives_reproduced: Estimate | None
 
@@ -36,14 +39,33 @@ def repeatability(study: Study) -> Agreement | None:
         return None
     rows = rows.select(rows.turn < 2)
     pair = rows.examiner.astype(np.int64) * len(rows.item_names) + rows.item
-    return _agreement(study, rows, np.unique(pair, return_inverse=True)[1])
+    return _by_truth(study, rows, np.unique(pair, return_inverse=True)[1])
 
 
 def reproducibility(study: Study) -> Agreement | None:
     if study.responses is None:
         return None
     rows = study.responses.select(study.responses.turn == 0)
-    return _agreement(study, rows, rows.item)
+    return _by_truth(study, rows, rows.item)
+
+
+def _by_truth(study: Study, rows: Responses, group: Ints) -> Agreement | None:
+    if (whole := _agreement(study, rows, group)) is None:
+        return None
+    same, different = (
+        _agreement(study, rows.select(own), group[own]) for own in (rows.same, ~rows.same)
+    )
+    found = [(astuple(each.kappa), each.pairs) for each in (same, different) if each and each.kappa]
+    mean = None
+    if found:
+        kappas, pairs = zip(*found, strict=True)
+        mean = Estimate(*np.average(kappas, axis=0, weights=pairs).tolist())
+    return replace(
+        whole,
+        kappa=mean,
+        kappa_same=same.kappa if same else None,
+        kappa_different=different.kappa if different else None,
+    )
 
 
 def _agreement(study: Study, rows: Responses, group: Ints) -> Agreement | None:
@@ -105,6 +127,8 @@ def _agreement(study: Study, rows: Responses, group: Ints) -> Agreement | None:
         agreeing=int(alike.sum()) // 2,
         agreement=agreement,
         kappa=corrected,
+        kappa_same=None,
+        kappa_different=None,
         false_positives_reproduced=reproduced("different"),
         false_negatives_reproduced=reproduced("same"),
     )

@@ -7,14 +7,16 @@ from probanda import tables
 from probanda.errors import InputError, check_range, check_seed, choose
 from probanda.estimate import clopper_pearson
 from probanda.result import Provenance, given
+from probanda.study.accuracy import accuracy, conclusion_rates
 from probanda.study.agreement import repeatability, reproducibility
 from probanda.study.conclusions import conclusion_lrs
-from probanda.study.data import ERROR_TYPES, WRONG, Arm
-from probanda.study.inconclusives import inconclusives, rate
+from probanda.study.data import ERROR_TYPES, TREATMENTS, WRONG, Arm
+from probanda.study.design import Facts
+from probanda.study.inconclusives import inconclusives
 from probanda.study.priors import Priors
-from probanda.study.rates import MODELS, Settings, error_rates
+from probanda.study.rates import DEFAULT_MODELS, MODELS, Settings, error_rates
 from probanda.study.reading import HEADINGS, Layout, read_study
-from probanda.study.results import ESTIMATES, ErrorType, Group, StudyResult
+from probanda.study.results import NOT_RETURNED, Group, StudyResult
 from probanda.tables import labels
 from probanda.wording import percent
 
@@ -27,7 +29,9 @@ def analyse(
     truth: str | None = None,
     decision: str | None = None,
     count: str | None = None,
+    order: str | None = None,
     map: labels.LabelMap = None,
+    levels: tables.Names = None,
     error_type: str | None = None,
     assigned_same: int | None = None,
     assigned_different: int | None = None,
@@ -37,6 +41,11 @@ def analyse(
     prior_mu: Sequence[float] = Priors.mu,
     prior_tau: Sequence[float] = Priors.tau,
     tipping_rate: float = 0.05,
+    prevalence: float = 0.5,
+    name: str | None = None,
+    item_set: str | None = None,
+    recruitment: str | None = None,
+    blinding: str | None = None,
     diagnostics: bool = False,
     by: tables.Names = None,
     where: tables.Conditions = None,
@@ -53,10 +62,11 @@ def analyse(
     """
     check_seed(seed)
     check_range("--tipping-rate", tipping_rate, 0, 1)
+    check_range("--prevalence", prevalence, 1e-9, 1 - 1e-9)
     if len(prior_mu) != 2 or len(prior_tau) != 2:
         raise InputError("--prior-mu and --prior-tau each take two numbers.")
     settings = Settings(
-        models=MODELS if models is None else _chosen(models),
+        models=DEFAULT_MODELS if models is None else _chosen(models),
         priors=Priors((prior_mu[0], prior_mu[1]), (prior_tau[0], prior_tau[1])),
         pool_dropouts=choose("--dropout", dropout, ["separate", "pooled"]) == "pooled",
         tipping_rate=tipping_rate,
@@ -66,16 +76,35 @@ def analyse(
     )
     columns = examiner, item, truth, decision, count
     assigned = {"same": assigned_same, "different": assigned_different}
-    layout = Layout(*columns, labels.parse_map(map), error_type, assigned, enrolled)
+    layout = Layout(
+        examiner=examiner,
+        item=item,
+        truth=truth,
+        decision=decision,
+        count=count,
+        order=order,
+        meanings=labels.parse_map(map),
+        levels=tables.names_in(levels),
+        error_type=error_type,
+        assigned=assigned,
+        enrolled=enrolled,
+    )
+    facts = Facts(
+        name, item_set and choose("--item-set", item_set, ["open", "closed"]), recruitment, blinding
+    )
     table = tables.read(data, [*HEADINGS, *filter(None, columns)], sheet).where(where)
     study = read_study(table, layout)
     firsts = table.rows(study.responses.turn == 0) if by and study.responses else table
-    breakdown = tuple(g for name in tables.names_in(by) for g in _groups(firsts, layout, name))
+    breakdown = tuple(g for each in tables.names_in(by) for g in _groups(firsts, layout, each))
     rates = error_rates(study, settings)
 
     options = given(
         **dict(zip(("examiner", "item", "truth", "decision", "count"), columns, strict=True)),
+        order=order,
         map=layout.meanings,
+        levels=layout.levels,
+        **vars(facts),
+        prevalence=prevalence,
         error_type=error_type,
         assigned_same=assigned_same,
         assigned_different=assigned_different,
@@ -89,16 +118,18 @@ def analyse(
         where=table.conditions,
         sheet=sheet,
     )
-    took_part = len(study.examiners)
     result = StudyResult(
         false_positive=rates.get("different"),
         false_negative=rates.get("same"),
-        examiners=took_part or None,
+        design=facts,
+        examiners=len(study.examiners) or None,
         enrolled=enrolled,
-        dropout_rate=clopper_pearson(enrolled - took_part, enrolled)
-        if enrolled and took_part
+        dropout_rate=clopper_pearson(study.dropouts, enrolled)
+        if enrolled and study.dropouts is not None
         else None,
         table={truth: _destinations(arm) for truth, arm in study.arms.items()},
+        conclusion_rates=conclusion_rates(study),
+        accuracy=accuracy(study, prevalence),
         inconclusives=inconclusives(study),
         conclusion_lrs=conclusion_lrs(study),
         repeatability=repeatability(study),
@@ -108,8 +139,9 @@ def analyse(
         provenance=Provenance(table.inputs, options, seed),
         data=study,
     )
-    findings = [*_concentration_notes(rates), *_model_notes(result)]
-    return replace(result, notes=tuple(dict.fromkeys([*table.notes, *study.notes, *findings])))
+    return replace(
+        result, notes=tuple(dict.fromkeys([*table.notes, *study.notes, *_model_notes(result)]))
+    )
 
 
 def _chosen(models: tables.Names) -> tuple[str, ...]:
@@ -119,7 +151,8 @@ def _chosen(models: tables.Names) -> tuple[str, ...]:
 
 def _destinations(arm: Arm) -> dict[str, int]:
     found = dict(zip(arm.scale.names, arm.tally.sum(0).tolist(), strict=True))
-    return found | {"not returned": int(arm.assigned.sum() - arm.tally.sum())}
+    missing = int(arm.assigned.sum() - arm.tally.sum())
+    return found | {NOT_RETURNED: missing} if arm.assigned_known else found
 
 
 def _groups(table: tables.Table, layout: Layout, name: str) -> Iterator[Group]:
@@ -128,55 +161,28 @@ def _groups(table: tables.Table, layout: Layout, name: str) -> Iterator[Group]:
     for value, chosen in table.conditions_in(column):
         study = read_study(table.rows(chosen), unassigned)
         for truth, arm in study.arms.items():
-            errors, unsure, answered = (
-                each.astype(float)
-                for each in (arm.given(WRONG[truth]), arm.given("inconclusive"), arm.answered)
-            )
+            correct, missing = (study.rate(*study.errors(truth, each)) for each in TREATMENTS)
             yield Group(
-                column,
-                value,
-                ERROR_TYPES[truth],
-                int(errors.sum()),
-                int(answered.sum()),
-                int(unsure.sum()),
-                rate(study, errors, answered),
-                rate(study, errors, answered - unsure),
+                column=column,
+                value=value,
+                error_type=ERROR_TYPES[truth],
+                errors=int(arm.given(WRONG[truth]).sum()),
+                responses=int(arm.answered.sum()),
+                inconclusive=int(arm.given("inconclusive").sum()),
+                inconclusive_correct=correct,
+                inconclusive_missing=missing,
             )
-
-
-def _concentration_notes(rates: dict[str, ErrorType]) -> Iterator[str]:
-    for truth, both in rates.items():
-        errors = f"{both.inconclusive_correct.errors:,} {ERROR_TYPES[truth].replace('_', ' ')}s"
-        if 2 * both.inconclusive_correct.errors > both.inconclusive_correct.responses:
-            yield f"Most {truth}-source answers were errors. Check that the truth is not reversed."
-        for top in both.examiners_with_most_errors[:1]:
-            if top.beyond_chance and top.share_of_errors > 0.1:
-                yield f"One examiner ({top.name}) made {top.errors:,} of the {errors}."
-        for top in both.items_with_most_errors[:1]:
-            if top.beyond_chance and top.share_of_errors > 0.1:
-                yield f"One item ({top.name}) drew {top.errors:,} of the {errors}."
 
 
 def _model_notes(result: StudyResult) -> Iterator[str]:
     for error_type, treatment, analysis in result.analyses():
         errors = f"{error_type.replace('_', ' ').capitalize()}s"
         place = f"{errors}, inconclusives as {treatment.removeprefix('inconclusive_')}"
-        if analysis.nonignorable or analysis.nonignorable_eb:
+        if (fit := analysis.nonignorable_eb) and analysis.placebo_eb:
             yield (
-                "A non-ignorable figure is a scenario. Its placebo is the same fit with the errors "
-                "dealt out at random. If the two match, the figure rests on the model's "
-                "assumptions; that does not show it to be false."
-            )
-        if result.examiners:
-            for reason in dict.fromkeys(analysis.not_applicable.values()):
-                names = [
-                    ESTIMATES[n] for n, why in analysis.not_applicable.items() if why == reason
-                ]
-                yield f"{place}: not applicable, as {reason}: {'; '.join(names)}."
-        if fit := analysis.nonignorable_eb:
-            yield (
-                "Empirical Bayes is the paper's method. Its intervals take the fitted "
-                "hyperparameters as known, and are far too narrow; rely on full Bayes."
+                f"{place}: empirical Bayes gives {percent(fit.estimate)}, and "
+                f"{percent(analysis.placebo_eb.estimate)} with the errors dealt out at random. "
+                "Both rest on the non-ignorable model's assumptions."
             )
             found = []
             if fit.rival_peaks:

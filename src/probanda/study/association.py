@@ -11,6 +11,8 @@ from probanda.study.quadrature import BetaPosterior
 REPLICATES = 999
 # Two-sided. It lies under 5% because the null distribution is itself estimated.
 LEVEL = 0.04
+# With fewer errors, or fewer examiners who made them, a finding would be about one or two people.
+FEWEST_ERRORS, FEWEST_ERRING = 5, 3
 
 _CAVEAT = "no count can show whether the unanswered items would have gone like the answered ones."
 
@@ -35,6 +37,9 @@ def association(counts: Counts, posterior: BetaPosterior, seed: int) -> Associat
     if not counts.errors.any() or not counts.correct.any() or np.ptp(response_rate) == 0:
         sentence = "These data cannot show whether errors are associated with examiners' response"
         return Association(False, None, f"{sentence} rates, and {_CAVEAT}")
+    if counts.errors.sum() < FEWEST_ERRORS or np.count_nonzero(counts.errors) < FEWEST_ERRING:
+        sentence = "There are too few errors to tell whether they are associated with examiners'"
+        return Association(False, None, f"{sentence} response rates, and {_CAVEAT}")
     correlation = posterior.weights @ (1 / (1 + np.exp(posterior.log_tau)))
     weight = 1 / (1 + (responses - 1) * correlation)
     centred = response_rate - np.average(response_rate, weights=weight * responses)

@@ -18,8 +18,14 @@ class Concentration:
     name: str
     errors: int
     responses: int
+    rate: float
     share_of_errors: float
     beyond_chance: bool
+
+    @property
+    def dominant(self) -> bool:
+        """Whether a reader of the overall rate should be told of this one."""
+        return self.beyond_chance and self.share_of_errors > 0.1
 
 
 def most_errors(names: Sequence[str], errors: Ints, responses: Ints) -> tuple[Concentration, ...]:
@@ -30,6 +36,13 @@ def most_errors(names: Sequence[str], errors: Ints, responses: Ints) -> tuple[Co
     chance = scipy.special.bdtrc(errors[top] - 1, responses[top], total / responses.sum())
     rare = chance * np.count_nonzero(responses) < 0.05
     return tuple(
-        Concentration(names[i], int(errors[i]), int(responses[i]), errors[i] / total, bool(flag))
+        Concentration(
+            name=names[i],
+            errors=int(errors[i]),
+            responses=int(responses[i]),
+            rate=float(errors[i] / responses[i]),
+            share_of_errors=float(errors[i] / total),
+            beyond_chance=bool(flag),
+        )
         for i, flag in zip(top, rare, strict=True)
     )

@@ -6,9 +6,7 @@ import numpy as np
 
 from probanda.estimate import Estimate
 from probanda.metrics.cost import weighted_cllr
-from probanda.study.data import Arm, Study
-from probanda.study.inconclusives import rate
-from probanda.study.items import two_way
+from probanda.study.data import Study
 
 
 @dataclass(frozen=True)
@@ -41,12 +39,12 @@ def conclusion_lrs(study: Study) -> ConclusionLRs | None:
         return None
     arms = study.arms["same"], study.arms["different"]
     totals = np.array([arm.tally.sum(0) for arm in arms], dtype=float)
-    levels = np.flatnonzero(~study.scale.meaning("no-value") & totals.any(0))
+    levels = np.flatnonzero(study.scale.answers & totals.any(0))
     assigned = np.array([arm.assigned.sum() for arm in arms])
     unanswered = assigned - [arm.answered.sum() for arm in arms]
     found = []
     for level in levels.tolist():
-        value, low, high = _log_ratio(*(_share(study, arm, level) for arm in arms))
+        value, low, high = log_ratio(*(_share(study, arm.truth, level) for arm in arms))
         least, most = totals[:, level] / assigned, (totals[:, level] + unanswered) / assigned
         with np.errstate(divide="ignore"):
             reach = np.log10(least[0] / most[1]), np.log10(most[0] / least[1])
@@ -59,20 +57,17 @@ def conclusion_lrs(study: Study) -> ConclusionLRs | None:
     return ConclusionLRs(tuple(found), cost)
 
 
-def _share(study: Study, arm: Arm, level: int) -> Estimate:
-    """How often a conclusion was given, allowing for items too where the file names them."""
-    if study.responses:
-        rows = study.first_answers(arm.truth)
-        return two_way(rows, rows.conclusion == level)
-    share = rate(study, arm.tally[:, level].astype(float), arm.answered.astype(float))
+def _share(study: Study, truth: str, level: int) -> Estimate:
+    answers = study.scale.answers
+    share = study.rate({truth: np.arange(len(answers)) == level}, answers)
     assert share is not None
     return share
 
 
-def _log_ratio(top: Estimate, bottom: Estimate) -> tuple[float, float, float]:
+def log_ratio(top: Estimate, bottom: Estimate) -> tuple[float, float, float]:
     """log10(top / bottom) with limits, by adding the two rates' log margins in quadrature."""
     if top.estimate == 0:
-        value, low, high = _log_ratio(bottom, top)
+        value, low, high = log_ratio(bottom, top)
         return 0.0 - value, 0.0 - high, 0.0 - low
     if bottom.estimate == 0:
         low = float(np.log10(max(top.low, 1e-300) / bottom.high))

@@ -1,12 +1,14 @@
 """What the error-rate models see: four counts for each examiner."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from probanda.arrays import Floats, Ints
+
+DEALS_RANKED = 21
 
 
 @dataclass(frozen=True)
@@ -45,18 +47,22 @@ class Counts:
             self.errors[chosen], self.correct[chosen], self.skipped[chosen], self.absent[chosen]
         )
 
-    def dealt(self, rng: np.random.Generator) -> Self:
-        """The placebo: the same response counts, with the same errors dealt out at random."""
+    def dealt(self, deals: int) -> list[Self]:
+        """Placebos: the same response counts, with the same errors dealt out at random.
+
+        A fit turns on whether the errors fall on those who answer little. So of many deals, ranked
+        by that, evenly spaced ones are taken: a few then stand for all, and need no seed.
+        """
         # Dealing in sorted order makes the result independent of how examiners are named.
         ordered = self.select(np.lexsort((self.absent, self.skipped, self.responses)))
-        errors = rng.multivariate_hypergeometric(ordered.responses, int(self.errors.sum()))
-        return replace(
-            self,
-            errors=errors,
-            correct=ordered.responses - errors,
-            skipped=ordered.skipped,
-            absent=ordered.absent,
+        many = np.random.default_rng(0).multivariate_hypergeometric(
+            ordered.responses, int(self.errors.sum()), DEALS_RANKED * deals
         )
+        ranked = np.argsort(many @ ordered.skipped, kind="stable")
+        return [
+            type(self)(errors, ordered.responses - errors, ordered.skipped, ordered.absent)
+            for errors in many[ranked[DEALS_RANKED // 2 :: DEALS_RANKED]]
+        ]
 
 
 @dataclass(frozen=True)

@@ -1,29 +1,23 @@
 """A study as checked arrays, whatever form its file had."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from probanda.arrays import Bools, Ints
+from probanda.estimate import Estimate, clopper_pearson
+from probanda.study import headline
 from probanda.study.counts import Counts
+from probanda.study.headline import Tally
+from probanda.study.scale import Scale
 
 # For each ground truth: its error type, the wrong decision and the right one.
 ERROR_TYPES = {"different": "false_positive", "same": "false_negative"}
 WRONG = {"different": "identification", "same": "exclusion"}
 RIGHT = {"different": "exclusion", "same": "identification"}
 TREATMENTS = ("inconclusive_correct", "inconclusive_missing")
-
-
-@dataclass(frozen=True)
-class Scale:
-    """The study's conclusions, from exclusion to identification, then no-value."""
-
-    names: tuple[str, ...]
-    meanings: tuple[str, ...]
-
-    def meaning(self, *wanted: str) -> Bools:
-        return np.isin(self.meanings, wanted)
 
 
 @dataclass(frozen=True)
@@ -46,13 +40,17 @@ class Responses:
 class Arm:
     """The items of one ground truth: first responses by examiner and conclusion.
 
-    ``dropped_out`` marks examiners who enrolled and returned nothing at all.
+    ``by_item`` counts the same responses by item, if the file names the items. Unless
+    ``assigned_known``, ``assigned`` is only the rows in the file. ``dropped_out`` marks examiners
+    who enrolled and returned nothing at all.
     """
 
     truth: str
     scale: Scale
     tally: Ints
+    by_item: Ints | None
     assigned: Ints
+    assigned_known: bool
     dropped_out: Bools
 
     def given(self, *meanings: str) -> Ints:
@@ -75,20 +73,51 @@ class Arm:
 @dataclass(frozen=True)
 class Study:
     """``examiners`` names those in the file. It is empty for published totals, whose arms have
-    one row. ``responses`` is there only if the file names the items."""
+    one row. ``responses`` is there only if the file names the items. ``dropouts`` counts those
+    who enrolled and returned nothing, if that is known."""
 
     examiners: tuple[str, ...]
     arms: dict[str, Arm]
     responses: Responses | None
     notes: tuple[str, ...]
+    dropouts: int | None = None
 
     @property
     def scale(self) -> Scale:
         return next(iter(self.arms.values())).scale
 
-    def first_answers(self, truth: str, *left_out: str) -> Responses:
-        """First responses to items of one truth, without no-value or the meanings left out."""
+    def tallies(self, events: Mapping[str, np.ndarray], among: Bools) -> tuple[Tally, Tally | None]:
+        """By examiner and by item. ``events`` has each conclusion's weight under each truth."""
+
+        def tally(counts: Mapping[str, Any]) -> Tally:
+            hits = sum(counts[truth] @ (weights * 1.0) for truth, weights in events.items())
+            return Tally(
+                np.asarray(hits), np.asarray(sum(counts[truth] @ (among * 1.0) for truth in events))
+            )
+
+        by_item = (
+            tally({t: arm.by_item for t, arm in self.arms.items()}) if self.responses else None
+        )
+        return tally({truth: arm.tally for truth, arm in self.arms.items()}), by_item
+
+    def rate(self, events: Mapping[str, np.ndarray], among: Bools) -> Estimate | None:
+        """With the headline interval; for totals, which allow no other, the pooled one."""
+        examiners, items = self.tallies(events, among)
+        if not examiners.answers.any():
+            return None
+        if self.examiners:
+            return headline.estimate(examiners, items)
+        return clopper_pearson(float(examiners.events.sum()), float(examiners.answers.sum()))
+
+    def errors(self, truth: str, treatment: str) -> tuple[dict[str, Bools], Bools]:
+        """The arguments of ``rate`` and ``tallies`` for an error rate."""
+        decided = self.scale.meaning("identification", "exclusion")
+        among = self.scale.answers if treatment == "inconclusive_correct" else decided
+        return {truth: self.scale.meaning(WRONG[truth])}, among
+
+    def first_answers(self, truth: str) -> Responses:
+        """First responses to items of one truth, without no-value."""
         rows = self.responses
         assert rows is not None
-        counted = ~self.scale.meaning("no-value", *left_out)[rows.conclusion]
+        counted = self.scale.answers[rows.conclusion]
         return rows.select(counted & (rows.turn == 0) & (rows.same == (truth == "same")))

@@ -57,7 +57,7 @@ def diagnose(
     rng = np.random.default_rng(seed)
     wide = wider(priors)
     posterior = beta_binomial(counts.errors, counts.correct, wide)
-    moved: dict[str, Estimate | None] = {"new_examiners": fits.new_examiners(counts, posterior)}
+    moved: dict[str, Estimate | None] = {}
     if "naive" in fitted:
         moved["naive"] = _bare(fits.naive(counts, posterior, ()))
     if "ignorable" in fitted:

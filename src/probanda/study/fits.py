@@ -17,10 +17,12 @@ from probanda.study.predictive import LEVELS, Predictive, Rates, summarise
 from probanda.study.priors import Priors
 from probanda.study.quadrature import BetaPosterior, beta_binomial
 
-PLACEBO_DEALS = 3
+PLACEBO_DEALS = 5
 # Effective draws of the full Bayes fit, and of each deal of its placebo.
 DRAWS, PLACEBO_DRAWS = 2000, 400
 FEWEST_EXAMINERS = 6
+# The paper's prior expects examiners to differ widely, which inflates a rare error's prediction.
+NEW_EXAMINER_PRIORS = Priors(mu=(0.5, 0.5), tau=(0.5, 0.005))
 
 
 @dataclass(frozen=True)
@@ -76,8 +78,9 @@ def ignorable(
     return ModelFit(**_common(counts, rates, _repeat(counts, rates), names, hyperparameters))
 
 
-def new_examiners(counts: Counts, posterior: BetaPosterior) -> Estimate:
+def new_examiners(counts: Counts) -> Estimate:
     """The error proportion if as many examiners were drawn afresh and answered everything."""
+    posterior = beta_binomial(counts.errors, counts.correct, NEW_EXAMINER_PRIORS)
     items, size = np.unique(counts.assigned, return_counts=True)
     rates = posterior.rates(0 * items, 0 * items)
     return rates.predict(items, size.astype(float)).proportion()[0]

@@ -1,19 +1,16 @@
 """How often examiners were inconclusive, and the error rate under each way of scoring that."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from probanda.arrays import Floats
-from probanda.estimate import Estimate, clopper_pearson, clustered
-from probanda.study.data import WRONG, Arm, Study
+from probanda.estimate import Estimate
+from probanda.study.data import WRONG, Study
 from probanda.study.items import Variation, variation
 
 
 @dataclass(frozen=True)
 class Treatments:
-    """Rates among answered items. Intervals are clustered by examiner, except for totals."""
+    """Rates among answered items."""
 
     inconclusive_rate: Estimate | None
     dropped: Estimate | None
@@ -33,41 +30,36 @@ class Inconclusives:
     same_source_as_error: Estimate | None
 
 
-def rate(study: Study, events: Floats, trials: Floats) -> Estimate | None:
-    """A rate from counts by examiner, or from published totals."""
-    if not trials.any():
-        return None
-    if study.examiners:
-        return clustered(events, trials)
-    return clopper_pearson(float(events.sum()), float(trials.sum()))
-
-
 def inconclusives(study: Study) -> Inconclusives:
-    by_truth = {truth: _treatments(study, [arm]) for truth, arm in study.arms.items()}
+    by_truth = {truth: _treatments(study, [truth]) for truth in study.arms}
     if len(by_truth) == 1:
         return Inconclusives(by_truth.get("different"), by_truth.get("same"), None, None)
-    arms = list(study.arms.values())
-    errors, _, answered = _sums(arms)
-    missed = rate(study, errors + study.arms["same"].given("inconclusive"), answered)
-    return Inconclusives(by_truth["different"], by_truth["same"], _treatments(study, arms), missed)
+    scale = study.scale
+    missed = {
+        "different": scale.meaning("identification"),
+        "same": scale.meaning("exclusion", "inconclusive"),
+    }
+    pooled = _treatments(study, list(study.arms))
+    return Inconclusives(
+        by_truth["different"], by_truth["same"], pooled, study.rate(missed, scale.answers)
+    )
 
 
-def _sums(arms: Sequence[Arm]) -> Floats:
-    parts = [(a.given(WRONG[a.truth]), a.given("inconclusive"), a.answered) for a in arms]
-    return np.sum(parts, axis=0, dtype=float)
+def _treatments(study: Study, truths: list[str]) -> Treatments:
+    scale, unsure = study.scale, study.scale.meaning("inconclusive")
 
+    def errors(weight: float) -> dict[str, Floats]:
+        return {truth: scale.meaning(WRONG[truth]) + weight * unsure for truth in truths}
 
-def _treatments(study: Study, arms: Sequence[Arm]) -> Treatments:
-    errors, unsure, answered = _sums(arms)
     shares = None
-    if study.responses and len(arms) == 1:
-        rows = study.first_answers(arms[0].truth)
-        shares = variation(rows, study.scale.meaning("inconclusive")[rows.conclusion])
+    if study.responses and len(truths) == 1:
+        rows = study.first_answers(truths[0])
+        shares = variation(rows, unsure[rows.conclusion])
     return Treatments(
-        inconclusive_rate=rate(study, unsure, answered),
-        dropped=rate(study, errors, answered - unsure),
-        as_correct=rate(study, errors, answered),
-        as_half_error=rate(study, errors + unsure / 2, answered),
-        as_error=rate(study, errors + unsure, answered),
+        inconclusive_rate=study.rate(dict.fromkeys(truths, unsure), scale.answers),
+        dropped=study.rate(errors(0.0), scale.answers & ~unsure),
+        as_correct=study.rate(errors(0.0), scale.answers),
+        as_half_error=study.rate(errors(0.5), scale.answers),
+        as_error=study.rate(errors(1.0), scale.answers),
         variation=shares,
     )

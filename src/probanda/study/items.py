@@ -1,11 +1,10 @@
-"""Figures that treat items, as well as examiners, as a sample."""
+"""How much of an outcome is due to the item, and how much to the examiner."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from probanda.arrays import Bools, Floats, Ints
-from probanda.estimate import Estimate, cluster_variance, clustered, t_quantile
 from probanda.study.data import Responses
 
 
@@ -18,25 +17,10 @@ class Variation:
     residual: float
 
 
-def tally(units: Ints, event: Bools, size: int = 0) -> tuple[Ints, Ints]:
+def tally(units: Ints, event: Bools) -> tuple[Ints, Ints]:
     """Events and responses for each unit."""
-    trials = np.bincount(units, minlength=size)
+    trials = np.bincount(units)
     return np.bincount(units[event], minlength=len(trials)), trials
-
-
-def two_way(rows: Responses, event: Bools) -> Estimate:
-    """A rate whose interval allows for new examiners and new items.
-
-    What items add to the binomial variance goes on top of the variance between examiners. The
-    interval also spans the one clustered by item alone, which matters when items are few.
-    """
-    events, trials = (counts.astype(float) for counts in tally(rows.item, event))
-    rate = event.mean()
-    added = max(float(cluster_variance(events, trials) - len(event) * rate * (1 - rate)), 0)
-    widening = float(t_quantile(np.count_nonzero(trials) - 1) / t_quantile(np.inf)) ** 2
-    both = clustered(*tally(rows.examiner, event), extra_variance=added * widening)
-    by_item = clustered(events, trials)
-    return Estimate(both.estimate, min(both.low, by_item.low), max(both.high, by_item.high))
 
 
 def variation(rows: Responses, event: Bools) -> Variation | None:

@@ -1,5 +1,6 @@
 """Planning a study, and simulating studies whose truth is known."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -10,8 +11,9 @@ import polars as pl
 from probanda import capacity, parallel
 from probanda.arrays import Floats, blocks
 from probanda.errors import InputError, check_range, check_seed
-from probanda.estimate import clustered_limits
 from probanda.result import Provenance, Result, given
+from probanda.study import headline
+from probanda.study.headline import Tally
 
 SIMULATED_STUDIES = 1000
 MOST_EXAMINERS = 20_000
@@ -21,11 +23,13 @@ MOST_EXAMINERS = 20_000
 class Design:
     """``examiners`` must enrol, each with ``items`` items of the relevant ground truth.
 
-    ``examiners`` is None if no feasible number reaches the power.
+    Those are drawn evenly from ``distinct_items``. Both are None if no feasible number reaches the
+    power.
     """
 
     items: int
     examiners: int | None
+    distinct_items: int | None
     power: float
     monte_carlo_error: float
     median_bound: float
@@ -45,6 +49,7 @@ class _Outlook:
     bound: float
     error_rate: float
     correlation: float
+    item_correlation: float
     dropout: float
     unanswered: float
     inconclusive: float
@@ -58,6 +63,7 @@ def plan(
     error_rate: float = 0.0,
     items: int | Iterable[int] = (10, 20, 50, 100),
     correlation: float = 0.05,
+    item_correlation: float = 0.0,
     dropout: float = 0.0,
     unanswered: float = 0.0,
     inconclusive: float = 0.0,
@@ -68,9 +74,10 @@ def plan(
 ) -> Plan:
     """How many examiners must enrol for a study to bound an error rate at ``bound``.
 
-    The bound is the one-sided one, clustered by examiner, on the rate among conclusive decisions,
-    whose expected value is ``error_rate``. ``correlation`` is 1 / (1 + τ): 0 if all examiners are
-    alike. The answer is the fewest for which a share ``power`` of simulated studies succeed.
+    The bound is the one-sided one, over examiners and items, on the rate among conclusive
+    decisions, whose expected value is ``error_rate``. ``correlation`` is 1 / (1 + τ): 0 if all
+    examiners are alike; ``item_correlation`` is the same for items. The answer is the fewest for
+    which a share ``power`` of simulated studies succeed.
     """
     check_seed(seed)
     check_range("--bound", bound, 1e-6, 0.5)
@@ -78,7 +85,11 @@ def plan(
     if error_rate >= bound:
         raise InputError("--error-rate must be below --bound: no study shows less than the truth.")
     _check_shares(
-        correlation=correlation, dropout=dropout, unanswered=unanswered, inconclusive=inconclusive
+        correlation=correlation,
+        item_correlation=item_correlation,
+        dropout=dropout,
+        unanswered=unanswered,
+        inconclusive=inconclusive,
     )
     check_range("--level", level, 0.6, 0.9999)
     check_range("--power", power, 0.5, 0.99)
@@ -86,13 +97,23 @@ def plan(
     for size in sizes:
         check_range("--items", size, 1, capacity.ITEMS_PER_EXAMINER)
     outlook = _Outlook(
-        bound, error_rate, correlation, dropout, unanswered, inconclusive, level, power
+        bound,
+        error_rate,
+        correlation,
+        item_correlation,
+        dropout,
+        unanswered,
+        inconclusive,
+        level,
+        power,
     )
     designs = parallel.run(partial(_design, outlook, seed), sizes, jobs, "Simulating studies")
     notes = (
         "Items are those of one ground truth: different-source items for false positives.",
-        "The bound is on conclusive answers. Unanswered items are taken to be like answered ones, "
-        "and items to be alike; a study can show neither in advance.",
+        "The bound is on conclusive answers. Unanswered items are taken to be like answered ones.",
+        "With fewer distinct items, each is seen by more examiners, and one unseen hard item could "
+        "matter more than the bound allows.",
+        *(["Items are taken to be alike; see --item-correlation."] * (not item_correlation)),
     )
     options = given(**vars(outlook), items=sizes)
     return Plan(bound, level, tuple(designs), notes, Provenance((), options, seed))
@@ -103,12 +124,19 @@ def _design(outlook: _Outlook, seed: int, items: int) -> Design:
         bounds = _bounds(outlook, examiners, items, np.random.default_rng([seed, items]))
         power = float((bounds <= outlook.bound).mean())
         error = float(np.sqrt(power * (1 - power) / SIMULATED_STUDIES))
-        return Design(items, examiners, power, error, float(np.median(bounds)))
+        return Design(
+            items,
+            examiners,
+            _distinct(outlook, examiners, items),
+            power,
+            error,
+            float(np.median(bounds)),
+        )
 
     low, high = 1, 8
     while (best := attempt(high)).power < outlook.power:
         if high == MOST_EXAMINERS:
-            return Design(items, None, best.power, best.monte_carlo_error, best.median_bound)
+            return Design(items, None, None, best.power, best.monte_carlo_error, best.median_bound)
         low, high = high, min(3 * high, MOST_EXAMINERS)
     while high - low > max(1, high // 100):
         middle = (low + high) // 2
@@ -119,18 +147,33 @@ def _design(outlook: _Outlook, seed: int, items: int) -> Design:
     return best
 
 
+def _distinct(outlook: _Outlook, examiners: int, items: int) -> int:
+    """The fewest items with which none gets more answers than an examiner gives."""
+    return max(items, math.ceil(examiners * (1 - outlook.dropout)))
+
+
+def _by_item(outlook: _Outlook, examiners: Tally, distinct: int, rng: np.random.Generator) -> Tally:
+    """The same answers spread evenly over the items, and the errors by how hard each one is."""
+    shape = len(examiners.events), distinct
+    hardness = _rates(outlook.error_rate, outlook.item_correlation, shape, rng) + 1e-300
+    errors = examiners.events.sum(1).astype(np.int64)
+    events = rng.multinomial(errors, hardness / hardness.sum(1, keepdims=True))
+    return Tally(events * 1.0, np.broadcast_to(examiners.answers.sum(1)[:, None] / distinct, shape))
+
+
 def _bounds(outlook: _Outlook, examiners: int, items: int, rng: np.random.Generator) -> Floats:
     conclusive = (1 - outlook.unanswered) * (1 - outlook.inconclusive)
     bounds = np.ones(SIMULATED_STUDIES)
-    for block in blocks(SIMULATED_STUDIES, (1 << 19) // examiners):
+    for block in blocks(SIMULATED_STUDIES, (1 << 19) // max(examiners, items)):
         shape = block.stop - block.start, examiners
         decisions = rng.binomial(items, conclusive, shape) * (rng.random(shape) >= outlook.dropout)
         errors = rng.binomial(
             decisions, _rates(outlook.error_rate, outlook.correlation, shape, rng)
         )
         held = decisions.any(1)
-        counts = errors[held].astype(float), decisions[held].astype(float)
-        bounds[block][held] = clustered_limits(*counts, 1 - outlook.level)[1]
+        by_examiner = Tally(errors[held].astype(float), decisions[held].astype(float))
+        by_item = _by_item(outlook, by_examiner, _distinct(outlook, examiners, items), rng)
+        bounds[block][held] = headline.limits(by_examiner, by_item, 1 - outlook.level)[1]
     return bounds
 
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from probanda import parallel
-from probanda.estimate import clopper_pearson, clustered, clustered_limits, upper_bound
-from probanda.study import fits, items
+from probanda.estimate import clopper_pearson, upper_bound
+from probanda.study import fits, headline
 from probanda.study.association import association
 from probanda.study.concentration import Concentration, most_errors
 from probanda.study.counts import Counts
@@ -17,10 +17,11 @@ from probanda.study.diagnostics import Diagnostics, diagnose
 from probanda.study.priors import Priors
 from probanda.study.quadrature import beta_binomial
 from probanda.study.results import Analysis, Bound, ErrorType, Range
-from probanda.study.scenarios import fit_scenarios
+from probanda.study.scenarios import envelope, fit_scenarios
 from probanda.study.sensitivity import sensitivity
 
 MODELS = ("naive", "ignorable", "nonignorable-eb", "nonignorable")
+DEFAULT_MODELS = ("naive", "ignorable", "nonignorable")
 _PLACEBOS = {"nonignorable-eb": "placebo_eb", "nonignorable": "placebo"}
 
 _Key = tuple[str, str]
@@ -59,6 +60,7 @@ def error_rates(study: Study, settings: Settings) -> dict[str, ErrorType]:
         if scenario:
             change = {_field(model): scenario.fit, _PLACEBOS[model]: scenario.placebo}
         analyses[key] = replace(analyses[key], **change)
+    analyses = {key: _with_envelope(each, counts[key]) for key, each in analyses.items()}
     if settings.diagnostics:
         keys = [key for key, analysis in analyses.items() if analysis.new_examiners]
         work = partial(_diagnose, settings=settings)
@@ -66,14 +68,39 @@ def error_rates(study: Study, settings: Settings) -> dict[str, ErrorType]:
         checked = list(parallel.run(work, pairs, settings.jobs, "Checking the models"))
         for key, diagnostics in zip(keys, checked, strict=True):
             analyses[key] = replace(analyses[key], diagnostics=diagnostics)
-    return {
-        truth: ErrorType(
-            analyses[truth, TREATMENTS[0]],
-            analyses[truth, TREATMENTS[1]],
-            *_concentrations(study, truth),
-        )
-        for truth in study.arms
-    }
+    return {truth: _error_type(study, truth, analyses) for truth in study.arms}
+
+
+def _error_type(study: Study, truth: str, analyses: dict[_Key, Analysis]) -> ErrorType:
+    arm, leaning = study.arms[truth], f"probable-{WRONG[truth]}"
+    examiners, items = study.tallies(*study.errors(truth, TREATMENTS[0]))
+    leanings = int(arm.given(leaning).sum())
+    either = {truth: study.scale.meaning(WRONG[truth], leaning)}
+
+    def most(names: tuple[str, ...], tally: headline.Tally | None) -> tuple[Concentration, ...]:
+        return most_errors(names, *np.array(tally, int)) if names and tally else ()
+
+    return ErrorType(
+        inconclusive_correct=analyses[truth, TREATMENTS[0]],
+        inconclusive_missing=analyses[truth, TREATMENTS[1]],
+        items=None if arm.by_item is None else int(np.count_nonzero(arm.by_item.any(1))),
+        wrong_leanings=leanings,
+        with_wrong_leanings=study.rate(either, study.scale.answers) if leanings else None,
+        examiners_with_most_errors=most(study.examiners, examiners),
+        items_with_most_errors=most(study.responses.item_names if study.responses else (), items),
+    )
+
+
+def _with_envelope(analysis: Analysis, counts: Counts) -> Analysis:
+    """If items were skipped, the ignorable model alone would promise too much."""
+    reasons = analysis.not_applicable
+    if not counts.unanswered.any():
+        reason = "no item is known to be unanswered"
+    elif analysis.ignorable and (analysis.nonignorable or not counts.skipped.any()):
+        return replace(analysis, if_answered=envelope(analysis.ignorable, analysis.nonignorable))
+    else:
+        reason = reasons.get("nonignorable", "it needs the ignorable and non-ignorable models")
+    return replace(analysis, not_applicable=reasons | {"if_answered": reason})
 
 
 def _field(model: str) -> str:
@@ -99,7 +126,7 @@ def _analysis(study: Study, key: _Key, counts: Counts, settings: Settings) -> An
         }
     if study.examiners:
         responded = counts.responses > 0
-        figures["unit_nonresponse"] = float(1 - responded.mean())
+        figures["unit_nonresponse"] = float(1 - responded[counts.assigned > 0].mean())
         if responses:
             figures["item_nonresponse"] = 1 - responses / int(counts.assigned[responded].sum())
 
@@ -113,18 +140,24 @@ def _analysis(study: Study, key: _Key, counts: Counts, settings: Settings) -> An
         reasons = {f: obstacle for f in fields if obstacle and f.startswith("nonignorable")}
     span = Range(errors / assigned, (errors + unanswered) / assigned)
     return Analysis(
-        errors, responses, assigned, span, unanswered / assigned, not_applicable=reasons, **figures
+        errors=errors,
+        responses=responses,
+        assigned=assigned,
+        assigned_known=study.arms[key[0]].assigned_known,
+        range=span,
+        unanswered_share=unanswered / assigned,
+        not_applicable=reasons,
+        **figures,
     )
 
 
 def _by_examiner(study: Study, key: _Key, counts: Counts, settings: Settings) -> dict[str, Any]:
-    truth, treatment = key
     posterior = beta_binomial(counts.errors, counts.correct, settings.priors)
-    errors, responses = counts.errors.astype(float), counts.responses.astype(float)
+    tallies = study.tallies(*study.errors(*key))
     figures: dict[str, Any] = {
-        "clustered": clustered(errors, responses),
-        "clustered_bound": _bound(clustered_limits(errors, responses, 0.05)[1]),
-        "new_examiners": fits.new_examiners(counts, posterior),
+        "clustered": headline.estimate(*tallies),
+        "clustered_bound": _bound(headline.limits(*tallies, 0.05)[1]),
+        "new_examiners": fits.new_examiners(counts),
         "association": association(counts, posterior, settings.seed),
     }
     if "naive" in settings.models:
@@ -132,27 +165,10 @@ def _by_examiner(study: Study, key: _Key, counts: Counts, settings: Settings) ->
     if "ignorable" in settings.models:
         figures["ignorable"] = fits.ignorable(counts, posterior, study.examiners, settings.priors)
     if study.responses:
-        left_out = ["inconclusive"] if treatment == "inconclusive_missing" else []
-        rows = study.first_answers(truth, *left_out)
-        wrong = study.scale.meaning(WRONG[truth])[rows.conclusion]
-        figures["examiners_and_items"] = items.two_way(rows, wrong)
+        figures["examiners_and_items"] = figures["clustered"]
     return figures
 
 
 def _diagnose(task: tuple[Counts, Analysis], settings: Settings) -> Diagnostics:
     counts, analysis = task
     return diagnose(counts, analysis.models(), settings.priors, settings.seed)
-
-
-def _concentrations(
-    study: Study, truth: str
-) -> tuple[tuple[Concentration, ...], tuple[Concentration, ...]]:
-    if not study.examiners:
-        return (), ()
-    arm = study.arms[truth]
-    examiners = most_errors(study.examiners, arm.given(WRONG[truth]), arm.answered)
-    if not study.responses:
-        return examiners, ()
-    rows = study.first_answers(truth)
-    wrong = study.scale.meaning(WRONG[truth])[rows.conclusion]
-    return examiners, most_errors(rows.item_names, *items.tally(rows.item, wrong))

@@ -1,14 +1,17 @@
 """From a table of responses, per-examiner counts or published totals to a study."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from probanda import capacity
 from probanda.arrays import Bools, Ints
 from probanda.errors import InputError, check_range, choose, listing
-from probanda.study.data import RIGHT, WRONG, Arm, Responses, Scale, Study
+from probanda.study.data import RIGHT, WRONG, Arm, Responses, Study
+from probanda.study.design import Returned, assigned_items, with_dropouts
+from probanda.study.scale import THREE_LEVELS, Scale, read_conclusions
 from probanda.tables import Coded, Table, labels
+from probanda.tables.header import key
 from probanda.wording import counted
 
 EXAMINER = ("examiner", "examiner_id", "participant", "anonid", "participant (anonid)")
@@ -18,7 +21,7 @@ COUNT = ("count", "number")
 HEADINGS = (*EXAMINER, *ITEM, *labels.TRUTH_COLUMNS, *DECISION, *COUNT, "assigned", "errors")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Layout:
     """What the user says about the file, and about the study behind it."""
 
@@ -27,7 +30,9 @@ class Layout:
     truth: str | None
     decision: str | None
     count: str | None
-    meanings: dict[str, str]
+    order: str | None
+    meanings: list[str]
+    levels: list[str]
     error_type: str | None
     assigned: dict[str, int | None]
     enrolled: int | None
@@ -54,15 +59,24 @@ def read_study(table: Table, layout: Layout) -> Study:
         capacity.check(table.name, len(study.examiners), capacity.EXAMINERS, "examiners")
         most = max(arm.assigned.max() for arm in study.arms.values())
         capacity.check(table.name, most, capacity.ITEMS_PER_EXAMINER, "items for one examiner")
-    return _with_dropouts(study, layout) if study.examiners else study
+    if layout.order and not study.responses:
+        raise InputError(
+            f"--order needs a row for each response, with its item; {table.name} has none."
+        )
+    if not study.examiners:
+        return study
+    filtered_out = 0
+    if table.left_out is not None:
+        names = table.left_out.text(table.role(layout.examiner, EXAMINER, "--examiner"))
+        filtered_out = len(set(names.drop_nulls().unique()) - set(study.examiners))
+    return with_dropouts(study, layout.assigned, layout.enrolled, filtered_out)
 
 
 def _decisions(table: Table, layout: Layout) -> tuple[Bools, Ints, Scale]:
     truth = table.role(layout.truth, labels.TRUTH_COLUMNS, "--truth")
     decision = table.role(layout.decision, DECISION, "--decision")
     same = labels.truths(table, truth, layout.meanings)
-    found = labels.conclusions(table, decision, layout.meanings)
-    return same, found.codes, Scale(found.names, found.meanings)
+    return same, *read_conclusions(table, decision, layout.meanings, layout.levels)
 
 
 def _tallies(
@@ -91,45 +105,83 @@ def _from_responses(table: Table, layout: Layout) -> Study:
             notes.append(f"The column {count!r} was not used: each row is one response to an item.")
         (item,) = table.ids([item_column])
         _check_one_truth(table, item, same)
-        turn = _turns(examiner.codes.astype(np.int64) * len(item.names) + item.codes)
+        turn = _turns(
+            examiner.codes.astype(np.int64) * len(item.names) + item.codes,
+            _order(table, layout.order),
+        )
         responses = Responses(examiner.codes, item.codes, same, conclusion, turn, (*item.names,))
         first = turn == 0
         if not first.all():
+            by = f"by {layout.order!r}" if layout.order else "in the file (see --order)"
             notes.append(
                 f"{counted(int((~first).sum()), 'row')} repeat an examiner and item. The first "
-                "response in the file counts for accuracy, and the pair for repeatability."
+                f"response {by} counts for accuracy, and the pair for repeatability."
             )
     shape = len(examiner.names), len(scale.names)
     tallies = _tallies(examiner.codes[first], same[first], conclusion[first], shape, times)
+    by_item: dict[str, Ints] = {}
+    if responses:
+        items = len(responses.item_names), len(scale.names)
+        by_item = _tallies(responses.item[first], same[first], conclusion[first], items)
     arms = {}
     for truth, tally in tallies.items():
-        planned = layout.assigned[truth]
-        if planned is None:
-            notes.append(_unknown_assignment(truth))
-        arms[truth] = _arm(truth, scale, tally, np.full(len(tally), planned or 0), notes)
+        again = ~first & (same == (truth == "same"))
+        repeats = np.bincount(examiner.codes[again], minlength=len(tally))
+        filtered = _filtered(table, layout, examiner, truth, None if times is None else count)
+        each = layout.assigned[truth]
+        planned = None if each is None else np.full(len(tally), each)
+        rows = Returned(tally.sum(1), repeats, filtered)
+        arms[truth] = _arm(truth, scale, tally, by_item.get(truth), planned, rows, notes)
     return Study((*examiner.names,), arms, responses, tuple(notes))
 
 
-def _unknown_assignment(truth: str) -> str:
-    return (
-        f"Without --assigned-{truth}, only the no-value and blank {truth}-source items in the "
-        "file can be seen as unanswered. Items with no row are invisible, so the true unanswered "
-        "share and range may be larger."
+def _filtered(
+    table: Table, layout: Layout, examiner: Coded, truth: str, count: str | None
+) -> Ints | int:
+    """Each examiner's rows of one truth that ``where`` left out. Their cells need not be sound."""
+    if (rest := table.left_out) is None or layout.assigned[truth] is None:
+        return 0
+    stated = rest.labels(table.role(layout.truth, labels.TRUTH_COLUMNS, "--truth"))
+    known = labels.known_truths(layout.meanings)
+    own = np.array([known.get(key(label)) == truth for label in stated.names], bool)[stated.codes]
+    who = rest.labels(table.role(layout.examiner, EXAMINER, "--examiner"))
+    times = rest.rows(own).counts(table.column(count)) if count else None
+    rows = dict(zip(who.names, np.bincount(who.codes[own], times, len(who.names)), strict=True))
+    return np.array([rows.get(name, 0) for name in examiner.names], np.int64)
+
+
+def _arm(
+    truth: str,
+    scale: Scale,
+    tally: Ints,
+    by_item: Ints | None,
+    planned: Ints | None,
+    rows: Returned,
+    notes: list[str],
+) -> Arm:
+    return Arm(
+        truth=truth,
+        scale=scale,
+        tally=tally,
+        by_item=by_item,
+        assigned=assigned_items(truth, planned, rows, notes),
+        assigned_known=planned is not None,
+        dropped_out=np.zeros(len(tally), bool),
     )
 
 
-def _arm(truth: str, scale: Scale, tally: Ints, planned: Ints, notes: list[str]) -> Arm:
-    returned = tally.sum(1)
-    if over := int(((returned > planned) & (planned > 0)).sum()):
-        notes.append(
-            f"{counted(over, 'examiner')} returned more {truth}-source items than were assigned; "
-            "their assigned counts were raised to match."
-        )
-    return Arm(truth, scale, tally, np.maximum(planned, returned), np.zeros(len(tally), bool))
+def _order(table: Table, name: str | None) -> np.ndarray | None:
+    """Numbers, or dates written from the year down. Other text has no sure order."""
+    if name is None:
+        return None
+    column = table.column(name, option="--order")
+    if table.text(column).fill_null("").str.contains(r"^\d{4}-\d\d-\d\d").all():
+        return table.labels(column).codes
+    return table.numbers(column)
 
 
-def _turns(pair: Ints) -> Ints:
-    order = np.argsort(pair, kind="stable")
+def _turns(pair: Ints, when: np.ndarray | None = None) -> Ints:
+    order = np.argsort(pair, kind="stable") if when is None else np.lexsort((when, pair))
     ordered = pair[order]
     turn = np.empty(len(pair), np.int32)
     turn[order] = np.arange(len(pair)) - np.searchsorted(ordered, ordered)
@@ -163,7 +215,7 @@ def _from_counts(table: Table, layout: Layout) -> Study:
     )
     errors, correct = (table.counts(table.column(name)) for name in ("errors", "correct"))
     inconclusive = table.counts(table.column("inconclusive", "inconclusives"))
-    scale = Scale(*[("exclusion", "inconclusive", "identification")] * 2)
+    scale = THREE_LEVELS
     notes: list[str] = []
     arms = {}
     for truth, rows in ("different", ~same), ("same", same):
@@ -178,7 +230,7 @@ def _from_counts(table: Table, layout: Layout) -> Study:
             planned[codes] = table.counts(table.column("assigned"))[rows]
         elif table.find("assigned"):
             notes.append(f"--assigned-{truth} was used in place of the column 'assigned'.")
-        arms[truth] = _arm(truth, scale, tally, planned, notes)
+        arms[truth] = _arm(truth, scale, tally, None, planned, Returned(tally.sum(1)), notes)
     return Study((*examiner.names,), arms, None, tuple(notes))
 
 
@@ -199,43 +251,6 @@ def _from_totals(table: Table, layout: Layout) -> Study:
                 f"{table.name} holds totals, so --assigned-{truth} (items for each examiner) and "
                 "--enrolled (examiners) must be given together."
             )
-        if each is None:
-            notes.append(_unknown_assignment(truth))
-        planned = np.array([(each or 0) * (layout.enrolled or 0)])
-        arms[truth] = _arm(truth, scale, tally, planned, notes)
+        planned = None if each is None else np.array([each * (layout.enrolled or 0)])
+        arms[truth] = _arm(truth, scale, tally, None, planned, Returned(tally.sum(1)), notes)
     return Study((), arms, None, tuple(notes))
-
-
-def _with_dropouts(study: Study, layout: Layout) -> Study:
-    """Add those who enrolled and are not in the file."""
-    notes = list(study.notes)
-    for truth, assigned in layout.assigned.items():
-        if assigned and truth not in study.arms:
-            notes.append(f"--assigned-{truth} was not used: there are no {truth}-source items.")
-    if not any(arm.assigned.any() for arm in study.arms.values()):
-        raise InputError("No examiner was assigned any item. Check the counts.")
-    extra = (layout.enrolled or len(study.examiners)) - len(study.examiners)
-    if extra < 0:
-        raise InputError(
-            f"--enrolled {layout.enrolled} is fewer than the {len(study.examiners):,} examiners "
-            "in the file."
-        )
-    arms = {}
-    for truth, arm in study.arms.items():
-        if not arm.assigned.any():
-            continue
-        each = layout.assigned[truth] or int(np.median(arm.assigned[arm.assigned > 0]))
-        if extra:
-            notes.append(
-                f"{counted(extra, 'enrolled examiner')} returned nothing; each counts as assigned "
-                f"{counted(each, f'{truth}-source item')}."
-            )
-        arms[truth] = replace(
-            arm,
-            tally=np.pad(arm.tally, ((0, extra), (0, 0))),
-            assigned=np.pad(arm.assigned, (0, extra), constant_values=each),
-            dropped_out=np.pad(arm.dropped_out, (0, extra), constant_values=True),
-        )
-    if layout.enrolled is None:
-        notes.append("Without --enrolled, examiners who returned nothing are not counted.")
-    return replace(study, arms=arms, notes=tuple(notes))

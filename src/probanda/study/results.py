@@ -5,22 +5,26 @@ from dataclasses import dataclass, field
 
 from probanda.estimate import Estimate
 from probanda.result import NOT_IN_JSON, Provenance, Result
+from probanda.study.accuracy import Accuracy, ConclusionRate
 from probanda.study.agreement import Agreement
 from probanda.study.association import Association
 from probanda.study.concentration import Concentration
 from probanda.study.conclusions import ConclusionLRs
 from probanda.study.data import ERROR_TYPES, TREATMENTS, Study
+from probanda.study.design import Facts
 from probanda.study.diagnostics import Diagnostics
 from probanda.study.fits import EmpiricalBayesFit, FullBayesFit, ModelFit
 from probanda.study.inconclusives import Inconclusives
 from probanda.study.sensitivity import Sensitivity
 
+NOT_RETURNED = "not returned"
+
 # The estimates of an analysis, from fewest assumptions to most.
 ESTIMATES = {
-    "observed": "Observed, pooled",
-    "clustered": "Clustered by examiner",
-    "examiners_and_items": "Clustered by examiner and item",
+    "observed": "Pooled, as if independent",
+    "clustered": "Headline",
     "new_examiners": "Predicted for new examiners",
+    "if_answered": "If all had been answered",
     "naive": "Naive model",
     "ignorable": "Ignorable model",
     "nonignorable": "Non-ignorable, full Bayes",
@@ -50,12 +54,15 @@ class Bound:
 class Analysis:
     """One error type under one treatment of inconclusives.
 
-    A figure is None if it was not asked for, or for the reason in ``not_applicable``.
+    A figure is None if it was not asked for, or for the reason in ``not_applicable``. Unless
+    ``assigned_known``, ``assigned`` and all that rests on it speak only of the rows in the file.
+    ``clustered`` is the headline; ``examiners_and_items`` repeats it if items went into it.
     """
 
     errors: int
     responses: int
     assigned: int
+    assigned_known: bool
     range: Range
     unanswered_share: float
     unit_nonresponse: float | None = None
@@ -66,6 +73,7 @@ class Analysis:
     clustered_bound: Bound | None = None
     examiners_and_items: Estimate | None = None
     new_examiners: Estimate | None = None
+    if_answered: Estimate | None = None
     naive: ModelFit | None = None
     ignorable: ModelFit | None = None
     nonignorable: FullBayesFit | None = None
@@ -88,8 +96,14 @@ class Analysis:
 
 @dataclass(frozen=True)
 class ErrorType:
+    """``wrong_leanings`` counts "probable" conclusions on the wrong side. They are inconclusive in
+    the error rates; ``with_wrong_leanings`` is the rate among answers if they are errors too."""
+
     inconclusive_correct: Analysis
     inconclusive_missing: Analysis
+    items: int | None
+    wrong_leanings: int
+    with_wrong_leanings: Estimate | None
     examiners_with_most_errors: tuple[Concentration, ...]
     items_with_most_errors: tuple[Concentration, ...]
 
@@ -114,14 +128,20 @@ class Group:
 
 @dataclass(frozen=True)
 class StudyResult(Result):
-    """``table`` counts the assigned items by ground truth and by what became of them."""
+    """``table`` counts the assigned items by ground truth and by what became of them.
+
+    It has those not returned only where the number assigned is known.
+    """
 
     false_positive: ErrorType | None
     false_negative: ErrorType | None
+    design: Facts
     examiners: int | None
     enrolled: int | None
     dropout_rate: Estimate | None
     table: dict[str, dict[str, int]]
+    conclusion_rates: tuple[ConclusionRate, ...]
+    accuracy: Accuracy
     inconclusives: Inconclusives
     conclusion_lrs: ConclusionLRs | None
     repeatability: Agreement | None

@@ -11,12 +11,16 @@ ODDS_RATIOS = np.array([0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000]
 
 @dataclass(frozen=True)
 class Sensitivity:
-    """``tipping_point`` is the k at which the rate crosses ``tipping_rate``; None if none does."""
+    """``tipping_point`` is the k at which the rate crosses ``tipping_rate``; None if none does.
+
+    ``already_above`` says that the answered items' own rate is higher than that.
+    """
 
     odds_ratios: tuple[float, ...]
     rates: tuple[float, ...]
     tipping_rate: float
     tipping_point: float | None
+    already_above: bool
 
 
 def rate_at(k: Floats, errors: int, responses: int, assigned: int) -> Floats:
@@ -33,4 +37,7 @@ def sensitivity(
     unseen = (tipping_rate * assigned - errors) / (assigned - responses)
     point = unseen / (1 - unseen) * (responses - errors) / errors if 0 < unseen < 1 else None
     rates = rate_at(ODDS_RATIOS, errors, responses, assigned)
-    return Sensitivity(tuple(ODDS_RATIOS.tolist()), tuple(rates.tolist()), tipping_rate, point)
+    above = errors / responses > tipping_rate
+    return Sensitivity(
+        tuple(ODDS_RATIOS.tolist()), tuple(rates.tolist()), tipping_rate, point, above
+    )

@@ -1,7 +1,6 @@
-"""The field's usual labels for ground truth and decisions. No other label is guessed at."""
+"""The field's usual labels for ground truth, and the user's own. No other label is guessed at."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -21,71 +20,56 @@ TRUTHS = {
         "Hd, false, 0, 0.0"
     ),
 }
-DECISIONS = {
-    "exclusion": "exclusion, elimination, Excl, A_EX",
-    "inconclusive": "inconclusive, Inc, B_INC",
-    "identification": "identification, individualization, individualisation, ID, C_ID",
-    "no-value": "no-value, NV, not suitable, unsuitable, NA, N/A, #N/A, ",
-}
-# A five-level scale, whose conclusions keep their own names in tables.
-OWN_SCALE = {
-    "NotWritten": "exclusion",
-    "ProbNot": "inconclusive",
-    "NoConc": "inconclusive",
-    "ProbWritten": "inconclusive",
-    "Written": "identification",
-}
+DECISIONS = (
+    "exclusion",
+    "probable-exclusion",
+    "inconclusive",
+    "probable-identification",
+    "identification",
+    "no-value",
+)
 
 
-@dataclass(frozen=True)
-class Conclusions:
-    """Decisions as codes into a scale that runs from exclusion to identification, then no-value."""
-
-    codes: Ints
-    names: tuple[str, ...]
-    meanings: tuple[str, ...]
-
-
-def parse_map(mapping: LabelMap) -> dict[str, str]:
-    """Read ``LABEL=MEANING`` options into meanings by label."""
+def parse_map(mapping: LabelMap) -> list[str]:
+    """Checked ``LABEL=MEANING`` entries. A label may have one truth and one decision."""
     if isinstance(mapping, Mapping):
         mapping = [f"{label}={meaning}" for label, meaning in mapping.items()]
-    parsed: dict[str, str] = {}
+    entries: list[str] = []
+    chosen: dict[tuple[str, bool], str] = {}
     for entry in [mapping] if isinstance(mapping, str) else mapping or []:
-        label, equals, meaning = entry.rpartition("=")
+        label, equals, spelt = entry.rpartition("=")
         if not equals:
             raise InputError(f"--map {entry!r} must be LABEL=MEANING.")
-        parsed[label.strip()] = choose("meaning for --map", meaning, [*TRUTHS, *DECISIONS])
-    return parsed
+        meaning = choose("meaning for --map", spelt, [*TRUTHS, *DECISIONS])
+        if (other := chosen.setdefault((key(label), meaning in TRUTHS), meaning)) != meaning:
+            raise InputError(f"--map gives {label!r} two meanings, {other} and {meaning}.")
+        entries.append(f"{label.strip()}={meaning}")
+    return entries
 
 
-def truths(table: Table, column: str, mapping: Mapping[str, str]) -> Bools:
+def meanings(entries: Sequence[str], kinds: Collection[str]) -> dict[str, str]:
+    """The meanings by label, of those entries that belong to one column."""
+    parts = (entry.rpartition("=") for entry in entries)
+    return {label: meaning for label, _, meaning in parts if meaning in kinds}
+
+
+def known_truths(entries: Sequence[str]) -> dict[str, str]:
+    return by_key(TRUTHS) | {key(k): meaning for k, meaning in meanings(entries, TRUTHS).items()}
+
+
+def truths(table: Table, column: str, entries: Sequence[str]) -> Bools:
     """Whether each row is a same-source comparison."""
-    known = _by_key(TRUTHS) | {key(k): m for k, m in mapping.items() if m in TRUTHS}
-    codes, keys = _looked_up(table, column, known, TRUTHS)
+    known = known_truths(entries)
+    codes, keys = looked_up(table, column, known, TRUTHS)
     return np.array([known[label] == "same" for label in keys])[codes]
 
 
-def conclusions(table: Table, column: str, mapping: Mapping[str, str]) -> Conclusions:
-    own = OWN_SCALE | {label: m for label, m in mapping.items() if m in DECISIONS}
-    known = {label: (meaning, meaning) for label, meaning in _by_key(DECISIONS).items()}
-    known |= {key(k): (m if m == "no-value" or not k else k, m) for k, m in own.items()}
-    codes, keys = _looked_up(table, column, known, DECISIONS)
-    order = [*DECISIONS, *own]
-    scale = sorted(
-        {known[label] for label in keys},
-        key=lambda level: (order.index(level[1]), order.index(level[0])),
-    )
-    names, meanings = zip(*scale, strict=True)
-    return Conclusions(np.array([scale.index(known[k]) for k in keys])[codes], names, meanings)
-
-
-def _by_key(spellings: Mapping[str, str]) -> dict[str, str]:
+def by_key(spellings: Mapping[str, str]) -> dict[str, str]:
     return {key(label): meaning for meaning, text in spellings.items() for label in text.split(",")}
 
 
-def _looked_up(
-    table: Table, column: str, known: Mapping[str, object], meanings: Iterable[str]
+def looked_up(
+    table: Table, column: str, known: Mapping[str, object], kinds: Iterable[str]
 ) -> tuple[Ints, list[str]]:
     coded = table.labels(column)
     # Without a cap, a column of ids given by mistake would be looked up one by one.
@@ -99,6 +83,6 @@ def _looked_up(
         raise InputError(
             f"{place}: unknown labels {listing(repr(labels[index]) for index in unknown)}. Say "
             f'what each means, as in --map "{labels[unknown[-1]]}=MEANING", where MEANING is one '
-            f"of: {', '.join(meanings)}."
+            f"of: {', '.join(kinds)}."
         )
     return coded.codes, keys

@@ -52,6 +52,8 @@ class Table:
     separators: tuple[str, ...]
     notes: tuple[str, ...] = ()
     conditions: tuple[str, ...] = ()
+    # The rows that did not meet the conditions.
+    left_out: "Table | None" = None
 
     def __len__(self) -> int:
         return self.frame.height
@@ -250,7 +252,9 @@ class Table:
             f"{self.name}: {counted(int((~keep).sum()), 'row')} of {len(self):,} left out by "
             f"--where {' and '.join(wanted)}."
         )
-        return replace(self.rows(keep), notes=(*self.notes, note), conditions=tuple(wanted))
+        rest = None if keep.all() else self.rows(~keep)
+        notes = (*self.notes, note)
+        return replace(self.rows(keep), notes=notes, conditions=tuple(wanted), left_out=rest)
 
     def in_several_files(self, ids: Coded) -> int:
         """How many of the ids occur in more than one of the stacked files."""
@@ -258,7 +262,7 @@ class Table:
         return files.filter(files.is_duplicated()).n_unique()
 
     def rows(self, chosen: Bools) -> Self:
-        return replace(self, frame=self.frame.filter(chosen))
+        return replace(self, frame=self.frame.filter(chosen), left_out=None)
 
     def conditions_in(self, column: str) -> list[tuple[str, Bools]]:
         """Each value of a column, in any letter case, with the rows that have it."""

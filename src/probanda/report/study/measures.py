@@ -9,10 +9,11 @@ from probanda.estimate import Estimate
 from probanda.report.blocks import NOT_ASSESSED, Block, Figure, Heading, Table
 from probanda.study.conclusions import ConclusionLR
 from probanda.study.data import TREATMENTS
-from probanda.study.results import ESTIMATES, ErrorType, StudyResult
+from probanda.study.results import NOT_RETURNED, ErrorType, StudyResult
 from probanda.wording import counted, figure, number, percent, rate, ratio
 
 BOTH_TREATMENTS = "Inconclusives as correct", "Inconclusives as missing"
+NOT_KNOWN = "not known"
 TRUTHS = {"different": "Different sources", "same": "Same source", "pooled": "Both"}
 
 
@@ -20,15 +21,68 @@ def plural(error_type: str) -> str:
     return f"{error_type.replace('_', ' ').capitalize()}s"
 
 
-def _rate(value: Estimate | None) -> str:
+def rate_or_not(value: Estimate | None) -> str:
     return rate(value) if value else NOT_ASSESSED
 
 
-def destinations(result: StudyResult) -> Table:
+def _intervals(result: StudyResult) -> str:
+    """What the limits in brackets are."""
+    if result.examiners:
+        return "95% interval"
+    return "limits if answers were independent"
+
+
+def conclusion_rates(result: StudyResult) -> Iterator[Block]:
+    yield Heading("Each conclusion under each truth")
+    for truth in result.table:
+        rows = [
+            (
+                each.conclusion,
+                f"{each.count:,}",
+                rate(each.of_answers) if each.of_answers else "",
+                rate_or_not(each.of_returned),
+            )
+            for each in result.conclusion_rates
+            if each.truth == truth
+        ]
+        header = [TRUTHS[truth], "Count", "Share, without no-value", "Share, with no-value"]
+        yield Table(header, rows)
+    found = result.accuracy
+    measures = [
+        ("Sensitivity: same-source answers that identify", found.sensitivity),
+        ("Specificity: different-source answers that exclude", found.specificity),
+        (
+            "Positive predictive value: identifications that are right",
+            found.positive_predictive_value,
+        ),
+        ("Negative predictive value: exclusions that are right", found.negative_predictive_value),
+    ]
+    yield Table(
+        ["Measure", f"Value ({_intervals(result)})"],
+        [(label, rate_or_not(value)) for label, value in measures],
+        f"The predictive values suppose that {100 * found.prevalence:g}% of comparisons are of the "
+        "same source. They say nothing of a case with other evidence.",
+    )
+
+
+def destinations(result: StudyResult) -> Iterator[Block]:
+    yield Heading("Where the items went")
     counts = list(result.table.values())
-    rows = [(name, *(f"{each[name]:,}" for each in counts)) for name in counts[0]]
-    total = "all assigned", *(f"{sum(each.values()):,}" for each in counts)
-    return Table(["Conclusion", *map(TRUTHS.__getitem__, result.table)], [*rows, total])
+    rows = [
+        (name, *(f"{each[name]:,}" if name in each else NOT_KNOWN for each in counts))
+        for name in (*result.data.scale.names, NOT_RETURNED)
+    ]
+    total = (f"{sum(each.values()):,}" if NOT_RETURNED in each else NOT_KNOWN for each in counts)
+    header = ["Conclusion", *map(TRUTHS.__getitem__, result.table)]
+    yield Table(header, [*rows, ("all assigned", *total)])
+    if result.dropout_rate:
+        yield f"Of {result.enrolled:,} who enrolled, {rate(result.dropout_rate)} returned nothing."
+    yield Figure(
+        [partial(plot.destinations, result)],
+        "Stacked bars of what became of the items, for each ground truth.",
+        "The share of the items that ended in each way.",
+        height=1.9,
+    )
 
 
 def breakdown(result: StudyResult) -> Table:
@@ -36,8 +90,8 @@ def breakdown(result: StudyResult) -> Table:
         (
             f"{group.column} = {group.value}",
             f"{counted(group.errors, group.error_type.replace('_', ' '))} / {group.responses:,}",
-            _rate(group.inconclusive_correct),
-            _rate(group.inconclusive_missing),
+            rate_or_not(group.inconclusive_correct),
+            rate_or_not(group.inconclusive_missing),
         )
         for group in sorted(result.breakdown, key=lambda g: g.error_type, reverse=True)
     ]
@@ -72,7 +126,8 @@ def by_examiner(result: StudyResult, name: str, both: ErrorType) -> Iterator[Blo
             (
                 each.name,
                 f"{each.errors:,} / {each.responses:,}",
-                percent(each.share_of_errors),
+                percent(each.rate),
+                f"{each.errors:,} of {both.inconclusive_correct.errors:,}",
                 "yes" if each.beyond_chance else "no",
             )
             for each in most[:5]
@@ -80,7 +135,8 @@ def by_examiner(result: StudyResult, name: str, both: ErrorType) -> Iterator[Blo
         header = [
             f"{unit}s with most errors",
             "Errors / answers",
-            "Share of errors",
+            "Error rate",
+            "Part of all errors",
             "Beyond chance",
         ]
         yield Table(header, rows)
@@ -89,64 +145,11 @@ def by_examiner(result: StudyResult, name: str, both: ErrorType) -> Iterator[Blo
         yield Figure(
             [partial(plot.examiners, both)],
             f"{plural(name)}: the error rates of the examiners with most errors, under each model.",
-            "The examiners with most errors: each one's own rate under each model, with 95% "
-            "intervals and inconclusives as correct. A non-ignorable figure is a scenario that "
+            "The examiners with most errors: each one's own rate under each model, with its "
+            "limits and inconclusives as correct. A non-ignorable figure is a scenario that "
             "reads skipped items as errors; it is no evidence about one person.",
             height=2.8,
         )
-
-
-def sensitivity(name: str, both: ErrorType) -> Iterator[Block]:
-    tipping = []
-    for treatment, analysis in zip(BOTH_TREATMENTS, both.treatments, strict=True):
-        if curve := analysis.sensitivity:
-            point = figure(curve.tipping_point, 2) if curve.tipping_point else None
-            where = f"a multiple of {point}" if point else "no multiple"
-            tipping.append(f"{treatment}: it crosses {percent(curve.tipping_rate)} at {where}.")
-    if tipping:
-        yield Figure(
-            [partial(plot.sensitivity, both)],
-            f"{plural(name)}: the rate against the odds of error on unanswered items.",
-            "Sensitivity: the rate if unanswered items had some multiple of the answered ones' "
-            f"odds of error. {' '.join(tipping)}",
-            height=2.6,
-        )
-    checked = [each.diagnostics for each in both.treatments if each.diagnostics]
-    if not checked:
-        yield f"Model checks: {NOT_ASSESSED}."
-        return
-    if any(each.profile for each in checked):
-        yield Figure(
-            [partial(plot.profile, both)],
-            f"{plural(name)}: the profile likelihood of the non-ignorable model's error rate.",
-            "Profile likelihood of the non-ignorable model. The model does not rule out any rate "
-            "at which its curve is above the dotted line.",
-            height=2.4,
-        )
-    yield from diagnostics(both)
-
-
-def diagnostics(both: ErrorType) -> Iterator[Block]:
-    found = [each.diagnostics for each in both.treatments if each.diagnostics]
-    if len(found) < len(TREATMENTS):
-        return
-    wider = [
-        (ESTIMATES[model], *(_rate(each.wider_prior.get(model)) for each in found))
-        for model in found[0].wider_prior | found[1].wider_prior
-    ]
-    yield Table(["Under a wider prior", *BOTH_TREATMENTS], wider)
-    misfits = []
-    for model in found[0].predictive_checks | found[1].predictive_checks:
-        cells = []
-        for checks in (each.predictive_checks.get(model) for each in found):
-            missed = [check.statistic for check in checks or () if not check.consistent]
-            cells.append("; ".join(missed) or ("nothing" if checks else NOT_ASSESSED))
-        misfits.append((ESTIMATES[model], *cells))
-    yield Table(
-        ["Model", *BOTH_TREATMENTS],
-        misfits,
-        "What each model fails to reproduce: counts outside the central 95% of its simulations.",
-    )
 
 
 def inconclusives(result: StudyResult) -> Iterator[Block]:
@@ -159,7 +162,9 @@ def inconclusives(result: StudyResult) -> Iterator[Block]:
         "as_half_error": "if they count as half an error",
         "as_error": "if they count as errors",
     }
-    rows = [(text, *(_rate(getattr(e, f)) for e in found.values())) for f, text in labels.items()]
+    rows = [
+        (text, *(rate_or_not(getattr(e, f)) for e in found.values())) for f, text in labels.items()
+    ]
     yield Table(["Among answers", *found], rows)
     if missed := result.inconclusives.same_source_as_error:
         yield f"With only same-source inconclusives as errors, the pooled rate is {rate(missed)}."
@@ -188,18 +193,19 @@ def agreement(result: StudyResult) -> Iterator[Block]:
         [
             f"{each.agreeing:,} / {each.pairs:,}",
             rate(each.agreement),
-            number(each.kappa) if each.kappa else NOT_ASSESSED,
-            _rate(each.false_positives_reproduced),
-            _rate(each.false_negatives_reproduced),
+            *(number(k) if k else NOT_ASSESSED for k in (each.kappa_same, each.kappa_different)),
+            rate_or_not(each.false_positives_reproduced),
+            rate_or_not(each.false_negatives_reproduced),
         ]
         if each
-        else [NOT_ASSESSED] * 5
+        else [NOT_ASSESSED] * 6
         for each in found
     ]
     labels = (
         "Pairs that agree",
         "Agreement",
-        "Corrected for chance (kappa)",
+        "Kappa, same-source items",
+        "Kappa, different-source items",
         "False positives reproduced",
         "False negatives reproduced",
     )
@@ -219,12 +225,18 @@ def conclusions(result: StudyResult) -> Iterator[Block]:
             return f"{low} or more" if each.high == each.log10_lr >= 0 else f"{high} or less"
         return f"{low} to {high}"
 
+    known = all(NOT_RETURNED in counts for counts in result.table.values())
     rows = [
-        (each.conclusion, ratio(each.log10_lr), span(each), ratio(each.worst_case))
+        (
+            each.conclusion,
+            ratio(each.log10_lr),
+            span(each),
+            ratio(each.worst_case) if known else NOT_KNOWN,
+        )
         for each in result.conclusion_lrs.conclusions
     ]
     yield Table(
-        ["Conclusion", "LR", "95% interval", "Worst case"],
+        ["Conclusion", "LR", _intervals(result).capitalize(), "Worst case"],
         rows,
         "How many times as often each conclusion was given for the same source as for different "
         "sources. The worst case is the LR nearest to 1 that the unanswered items could bring. "
