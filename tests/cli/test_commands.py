@@ -20,14 +20,24 @@ def run_apart(*arguments, **options):
 
 
 def test_study_json_has_the_documented_keys_and_equals_the_library(cli):
-    found = cli(
-        "study analyse study.csv --assigned-different 40 --where truth=different --json"
-    ).json
-    expected = study.analyse("study.csv", assigned_different=40, where="truth=different")
+    line = "study analyse study.csv --assigned-different 40 --where truth=different --json"
+    assert cli(line).json["false_positive"]["inconclusive_missing"]["nonignorable_eb"] is None
+    every = "naive,ignorable,nonignorable,nonignorable-eb"
+    found = cli(line, "--models", every).json
+    expected = study.analyse(
+        "study.csv", assigned_different=40, where="truth=different", models=every
+    )
     assert found == expected.to_dict()
     analysis = found["false_positive"]["inconclusive_missing"]
     models = "naive", "ignorable", "nonignorable_eb", "placebo_eb", "nonignorable", "placebo"
-    for name in "observed", "clustered", "new_examiners", *models:
+    for name in (
+        "observed",
+        "clustered",
+        "examiners_and_items",
+        "new_examiners",
+        "if_answered",
+        *models,
+    ):
         assert analysis[name].keys() >= ESTIMATE
     assert analysis["range"].keys() == {"low", "high"}
     assert analysis["nonignorable_eb"]["log_likelihood"] < 0
@@ -39,8 +49,10 @@ def test_the_study_summary_leads_with_the_answer(cli):
         .out.split("\n\n")[0]
         .split()
     )
-    assert first.startswith("False positives: 0.74% of answers (24 of 3,255")
-    assert all(words in first for words in ("clustered by examiner", "unanswered", "anywhere from"))
+    assert first.startswith(
+        "False positives: 24 of 3,255 answers on different-source items, which is 0.74%"
+    )
+    assert "For other examiners and items like these, the rate lies from" in first
 
 
 def test_fit_then_evaluate(cli, tmp_path):

@@ -9,7 +9,7 @@ import matplotlib.figure
 import numpy as np
 import polars as pl
 import pytest
-from helpers import all_pairs
+from helpers import LATENT_2025, all_pairs, public
 
 from probanda import examples, plot, slr, study
 
@@ -104,6 +104,18 @@ def test_in_a_browser(browser, kind, tmp_path):
     assert faults(browser, written(kind, tmp_path)) == []
 
 
+@pytest.mark.parametrize("name", ["latent-2011.txt", "latent-2025.csv", "handwriting-2022.csv"])
+def test_the_finding_of_a_study_fits_one_printed_page(browser, name, tmp_path):
+    options = LATENT_2025 if "2025" in name else {"assigned_same": 80, "assigned_different": 80}
+    study.analyse(public(name), **options).report(tmp_path / "study.html")
+    page = browser.new_page()
+    page.goto((tmp_path / "study.html").as_uri())
+    page.evaluate("document.querySelectorAll('section + section').forEach(s => s.remove())")
+    for paper in "A4", "Letter":
+        assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper))) == 1
+    page.close()
+
+
 def test_the_browser_check_can_fail(browser, tmp_path):
     path = tmp_path / "bad.html"
     path.write_text(
@@ -123,7 +135,7 @@ def test_every_result_repeats_exactly_and_has_tables_and_a_notebook_form(kind, t
     sections = re.findall(rb"<h2>(.*?)</h2>", first)
     assert sections == [
         b"Finding",
-        b"Detail",
+        b"Appendix" if kind in ("study", "totals") else b"Detail",
         b"Assumptions and limits",
         b"Reproducing this report",
     ]

@@ -267,3 +267,44 @@ def test_a_search_ranks_by_the_final_lr():
     known = items(np.array([[0, 4, 0], [0, -4, 0], [0.2, 0, 0], [2, 0, 0]]), list("abcd"))
     found = system.evaluate(known=known, questioned=items(np.zeros((1, 3)), "trace"), top=1)
     assert found.known.tolist() == ["c"]
+
+
+def concentrations(count, rng, replicates=3):
+    """Lognormal over two orders of magnitude, with 8% scatter."""
+    logs = rng.normal(rng.normal(3, 1, (count, 1, 5)), 0.08, (count, replicates, 5))
+    return np.exp(logs).swapaxes(0, 1)
+
+
+def final_lrs(system, x, y):
+    return system.weigher.weigh(Contrast.rowwise(x, y))[1].reading.log10_lr
+
+
+@pytest.mark.parametrize("scorer", ["fusion", "two-level", "euclidean"])
+def test_concentrations_need_no_logarithm_to_be_safe(scorer):
+    rng = np.random.default_rng(0)
+    system = slr.fit(
+        items(np.vstack(concentrations(150, rng)), np.tile(np.arange(150), 3)), scorer=scorer
+    )
+    x, y = concentrations(200, rng, 2)
+    assert np.mean(final_lrs(system, x, y) > 0) > 0.9
+    for factor in 10, 1 / 10, 1 / 1000, 0:
+        assert final_lrs(system, x, y * [1, 1, factor, 1, 1]).max() < 0
+    assert final_lrs(system, x / 1000, y[::-1] / 1000).max() <= 0
+    for factor in 1000, 1 / 1000:
+        assert np.mean(final_lrs(system, x * factor, y * factor) == 0) > 0.98
+
+
+def test_a_mistyped_training_value_is_named_and_switches_nothing_off():
+    rng = np.random.default_rng(0)
+    table = measured(50, 3, rng, features=6, within=0.03)
+    system = slr.fit(table.with_columns(pl.col("x0") + 1.5 * (pl.int_range(150) == 21)))
+    assert "Sources whose items differ grossly, and may hold a mistake: 7." in system.notes
+    x, y = rng.normal(rng.normal(size=(100, 6)), 0.03, (2, 100, 6))
+    assert final_lrs(system, x, y + np.eye(6)[0]).max() < 0
+
+
+def test_replicates_whose_differences_cancel_are_refused():
+    system = slr.fit(measured(50, 3, np.random.default_rng(0), within=0.03))
+    trace = items(np.array([[1.0, 0, 0], [-1, 0, 0]]), "coat")
+    with pytest.raises(InputError, match="the rows of 'coat' differ far more"):
+        system.evaluate(known=items(np.zeros((1, 3)), "window"), questioned=trace)

@@ -67,7 +67,7 @@ def test_format_1_gains_the_safeguards_and_says_so(name, tmp_path):
     (finding,) = system.evaluate(known=far, questioned=far).findings()
     assert (finding.log10_lr, finding.outlying) == (0, {"known": "x0", "questioned": "x0"})
     text = " ".join(str(system.evaluate(known=far, questioned=far)).split())
-    assert "lowered or withheld 1 LR here. Refit and validate the model again" in text
+    assert "they lowered or withheld 1 LR here. Refit and validate the model again" in text
 
 
 @pytest.mark.parametrize("name", ["v1-features-fusion", "v1-features-forest", "v1-scores-spline"])

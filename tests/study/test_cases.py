@@ -30,9 +30,9 @@ def noted(result, words):
 def test_unanswered_items_without_rows_come_from_the_options(analyse):
     rows = "A,1,different,ID A,2,different,NoValue B,1,different,Excl"
     assert totals(analyse(rows)) == (1, 2, 3)
-    assert noted(analyse(rows), "only the no-value")
+    assert noted(analyse(rows), "have no row cannot be seen")
     assert totals(analyse(rows, assigned_different=5)) == (1, 2, 10)
-    assert not noted(analyse(rows, assigned_different=5), "only the no-value")
+    assert not noted(analyse(rows, assigned_different=5), "have no row cannot be seen")
 
 
 def test_an_assigned_count_is_raised_to_match(analyse):

@@ -1,16 +1,20 @@
 """The frequentist intervals and the association test, by simulation."""
 
 import numpy as np
+import polars as pl
 import pytest
-from helpers import counts_table
+from helpers import ROOT, counts_table
 from scipy.special import expit
 
 from probanda import study
-from probanda.estimate import clopper_pearson, clustered
+from probanda.estimate import clopper_pearson
+from probanda.study import fits, headline
 from probanda.study.association import association
 from probanda.study.counts import Counts
+from probanda.study.headline import Tally
 from probanda.study.priors import Priors
 from probanda.study.quadrature import beta_binomial
+from probanda.study.scenarios import envelope
 
 
 def covers(estimate, truth):
@@ -24,7 +28,7 @@ def test_the_clustered_interval_covers_where_the_pooled_one_does_not(examiners, 
     rng = np.random.default_rng(0)
     errors = rng.binomial(60, rng.beta(rate * tau, (1 - rate) * tau, (600, examiners)))
     trials = np.full(examiners, 60)
-    assert np.mean([covers(clustered(each, trials), rate) for each in errors]) > 0.93
+    assert np.mean([covers(headline.estimate(Tally(each, trials)), rate) for each in errors]) > 0.93
     assert (
         np.mean([covers(clopper_pearson(each.sum(), trials.sum()), rate) for each in errors]) < 0.7
     )
@@ -44,22 +48,66 @@ def test_intervals_that_count_items_cover():
     rng = np.random.default_rng(0)
     by_item = expit(-1.5 + rng.normal(0, 0.3, 300) + rng.normal(0, 1.2, (20_000, 1))).mean(1)
     rate, agreement = by_item.mean(), (by_item**2 + (1 - by_item) ** 2).mean()
+    # Within one truth, two answers agree by chance if both are wrong or both right.
+    chance = rate**2 + (1 - rate) ** 2
     hits = []
     for _ in range(100):
         result = study.analyse(crossed_study(rng), models=[])
         found, shared = result.false_positive.inconclusive_correct, result.reproducibility
         lr = result.conclusion_lrs.conclusions[-1]
+        errors = result.data.errors("different", "inconclusive_correct")
+        by_examiner, _ = result.data.tallies(*errors)
         hits.append([
             covers(found.examiners_and_items, rate),
             covers(shared.agreement, agreement),
-            covers(shared.kappa, 2 * agreement - 1),
+            covers(shared.kappa, (agreement - chance) / (1 - chance)),
             covers(shared.false_positives_reproduced, (by_item**2).mean() / rate),
             covers(lr, np.log10((1 - rate) / rate)),
-            covers(found.clustered, rate),
+            covers(headline.estimate(by_examiner), rate),
         ])  # fmt: skip
     *two_way, examiners_only = np.mean(hits, axis=0)
     assert min(two_way) >= 0.88
     assert examiners_only < 0.8
+
+
+def test_the_headline_covers_with_few_units_and_hard_items(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT)
+    from benchmarks import intervals
+
+    rng = np.random.default_rng(0)
+    for design in (8, 40, 0.03), (100, 6, 0.03), (20, 100, 0.1), (200, 20, 0.1), (60, 30, 0.001):
+        wrong, truth = intervals.answers(*design, "two-point", True, rng)
+        tallies = [Tally(wrong.sum(axis) * 1.0, np.ones_like(wrong).sum(axis)) for axis in (2, 1)]
+        low, high = headline.limits(*tallies)
+        assert np.mean((low <= truth) & (truth <= high)) >= 0.92
+
+
+def test_new_examiners_cover_when_all_are_alike():
+    rng, held, control = np.random.default_rng(0), [], []
+    for errors, later in rng.binomial(40, 0.02, (60, 2, 100)):
+        counts = Counts(errors, 40 - errors, 0 * errors, 0 * errors)
+        held.append(covers(fits.new_examiners(counts), later.sum() / 4000))
+        control.append(covers(clopper_pearson(errors.sum(), 4000), later.sum() / 4000))
+    assert np.mean(held) >= 0.9 > np.mean(control)
+
+
+@pytest.mark.parametrize(("rate", "skipped_if_wrong"), [(0.01, None), (0.1, 0.9)])
+def test_the_envelope_covers_whichever_model_fails(rate, skipped_if_wrong):
+    rng, held = np.random.default_rng(0), []
+    for _ in range(12):
+        wrong, answering = rng.binomial(40, rng.beta(rate * 20, 20, 100)), rng.beta(1.5, 0.5, 100)
+        # Most answer nearly everything, and the rest any share.
+        answering = np.where(answering > 0.7, 0.97, rng.random(100))
+        errors = rng.binomial(wrong, 1 - skipped_if_wrong if skipped_if_wrong else answering)
+        counts = Counts(
+            errors, (right := rng.binomial(40 - wrong, answering)), 40 - errors - right, 0 * errors
+        )
+        ignorable = fits.ignorable(counts, beta_binomial(errors, right, Priors()), (), Priors())
+        full = fits.full(counts, (), Priors(), rng)
+        found = envelope(ignorable, full), ignorable if skipped_if_wrong else full
+        held.append([covers(each, wrong.sum() / 4000) for each in found])
+    both, alone = np.mean(held, axis=0)
+    assert both >= 0.9 > alone
 
 
 def associated(odds_ratio, rng):
@@ -104,14 +152,17 @@ def test_a_planned_study_has_its_power_when_simulated_and_analysed():
     (design,) = study.plan(bound=0.04, error_rate=0.01, items=20, **outlook).designs
 
     def power(examiners):
-        simulated = (
-            study.simulate(
+        met = []
+        for seed in range(60):
+            rows = study.simulate(
                 examiners=examiners, items_same=0, items_different=20, seed=seed, **outlook
             )
-            for seed in range(60)
-        )
-        found = (study.analyse(each.drop("item"), models=[]).false_positive for each in simulated)
-        return np.mean([each.inconclusive_missing.clustered_bound.upper <= 0.04 for each in found])
+            # Each examiner takes the next 20 of the distinct items.
+            place = pl.col("item").str.slice(1).cast(int) + 20 * pl.col("examiner").rank("dense")
+            rows = rows.with_columns(item=place % design.distinct_items)
+            found = study.analyse(rows, models=[]).false_positive.inconclusive_missing
+            met.append(found.clustered_bound.upper <= 0.04)
+        return np.mean(met)
 
     assert power(design.examiners) == pytest.approx(0.8, abs=0.13)
     assert power(design.examiners // 3) < 0.5

@@ -71,10 +71,11 @@ def test_the_predictive_distribution_matches_direct_simulation(seed):
     found = study.analyse(table, models="naive,ignorable").false_positive.inconclusive_correct
     a, b = beta_binomial(errors, responses - errors, Priors()).draw(30_000, rng)
     own = rng.beta(a + errors, b + responses - errors)
+    fresh = beta_binomial(errors, responses - errors, fits.NEW_EXAMINER_PRIORS).draw(30_000, rng)
     for fit, items, p in (
         (found.naive, responses, own),
         (found.ignorable, np.full(40, 30), own),
-        (found.new_examiners, np.full(40, 30), rng.beta(a, b, own.shape)),
+        (found.new_examiners, np.full(40, 30), rng.beta(*fresh, own.shape)),
     ):
         totals = rng.binomial(items, p).sum(1)
         assert fit.estimate * items.sum() == pytest.approx(totals.mean(), rel=0.01)
@@ -163,7 +164,8 @@ def test_an_unconverged_fit_is_not_reported(monkeypatch):
 def test_diagnostics_find_the_peak_and_a_misfit():
     # Half answer everything and half exactly half, which no Beta distribution describes.
     table = counts_table([1, 0, 0, 0] * 20, [19, 20, 10, 10] * 20, 20)
-    found = study.analyse(table, diagnostics=True).false_positive.inconclusive_correct
+    result = study.analyse(table, models="naive,ignorable,nonignorable-eb", diagnostics=True)
+    found = result.false_positive.inconclusive_correct
     checked = found.diagnostics
     assert max(checked.profile.log_likelihood) == pytest.approx(
         found.nonignorable_eb.log_likelihood, abs=0.02

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from helpers import LATENT_2025, public
+from helpers import LATENT_2025, Page, public, said
 
 from probanda import study
 from probanda.estimate import clopper_pearson, upper_bound
@@ -121,12 +121,59 @@ def test_one_examiners_errors_show():
     result = analysed(NEW)
     found = result.false_positive.inconclusive_correct
     assert result.false_positive.examiners_with_most_errors[0].errors == 13
-    assert any("13 of the 23" in note for note in result.notes)
+    assert "One examiner made 13 of the 23 errors." in said(result)
     assert any("16 examiners returned more" in note for note in result.notes)
     assert found.clustered.high > 1.5 * found.observed.high
-    # In errors; 100,000 studies drawn directly from the posterior gave 12 to 193.
-    limits = np.rint(12_500 * np.array([found.new_examiners.low, found.new_examiners.high]))
-    assert limits == pytest.approx((12, 193), rel=0.02, abs=1)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        (OLD, [(0.036, 0.681, 0.591), (6.18, 9.00, 8.77)]),
+        (NEW, [(0.049, 0.986, 0.865), (3.40, 6.98, 6.65)]),
+    ],
+)
+def test_the_headline(name, expected):
+    for (_, both), percents in zip(analysed(name).error_types(), expected, strict=True):
+        found = both.inconclusive_correct
+        limits = found.clustered.low, found.clustered.high, found.clustered_bound.upper
+        digits = 3 if percents[1] < 1 else 2
+        assert tuple(round(100 * each, digits) for each in limits) == percents
+        assert found.examiners_and_items == found.clustered
+
+
+def test_kappa_is_within_each_truth():
+    found = analysed(NEW).reproducibility
+    kappas = found.kappa_same.estimate, found.kappa_different.estimate
+    assert kappas == pytest.approx((0.486, 0.436), abs=5e-4)
+    assert kappas[1] < found.kappa.estimate < kappas[0]
+
+
+def test_wrong_probable_conclusions_in_handwriting():
+    result = analysed("handwriting-2022.csv", item="QKRset")
+    assert "Among them, 179 called the wrong conclusion probable" in said(result)
+
+
+def test_the_placebos_do_not_move_with_the_seed():
+    options = {"models": "nonignorable,nonignorable-eb", "where": "Mating=Non-mates"}
+    one, other = (
+        study.analyse(public(OLD), seed=seed, **options).false_positive.inconclusive_correct
+        for seed in (0, 1)
+    )
+    assert (one.placebo, one.placebo_eb) == (other.placebo, other.placebo_eb)
+    assert one.nonignorable != other.nonignorable
+
+
+def test_the_pcast_bound_of_ames_i_drops_inconclusives(tmp_path):
+    where = ["Study=Baldwin (2014)", "Type=Observed"]
+    page = Page(study.analyse(public("firearms-totals.csv"), where=where), tmp_path)
+    assert page.table("False positives")[-1] == ["PCAST bound", "", "1 in 46"]
+    assert "95% confidence" not in page.text
+
+
+@pytest.mark.parametrize("name", [OLD, NEW, "handwriting-2022.csv"])
+def test_the_summary_is_brief(name):
+    assert str(study.analyse(public(name), **OPTIONS.get(name, {}))).count("%") <= 2 * 15
 
 
 def test_inconclusives_in_ames_i():

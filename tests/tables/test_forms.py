@@ -108,8 +108,8 @@ def test_labels_in_any_case_and_spelling(tmp_path):
         saved(tmp_path, "clean", [["Examiner", "TRUTH", "Decision"], *rows])
     ).table
     assert [list(found[truth].values()) for truth in ("same", "different")] == [
-        [0, 1, 3, 0, 0],
-        [2, 0, 1, 1, 0],
+        [0, 1, 3, 0],
+        [2, 0, 1, 1],
     ]
 
 

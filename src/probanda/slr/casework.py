@@ -18,6 +18,7 @@ from probanda.slr.evaluation import Evaluation
 from probanda.slr.measurements import Contrast, Measurements
 from probanda.slr.reading import Layout, load_measurements
 from probanda.slr.safeguards import ItemSafeguards
+from probanda.slr.safeguards.items import Move
 from probanda.slr.samples import Samples, notes_on, rows_among
 from probanda.slr.scorers import Scorer, apply, learner_for
 from probanda.slr.training import MOST_PAIRS, Scored, Trained, joined, train
@@ -75,11 +76,12 @@ def case(
     assert isinstance(loaded.data, Measurements)
     others = _without_known(loaded.data, samples, notes)
     if (fewest := int(samples.counts.min())) < 3:
+        copies = "".join(f" ({note})" for note in suspects.notes if "copies" in note)
         raise InputError(
             f"{suspects.table.name}: a specific source needs at least 3 known samples to show its "
-            f"own variation; {suspects.names[int(samples.counts.argmin())]!r} has {fewest}. Add "
-            "samples, or use `probanda slr fit` and `evaluate`, which learn variation from the "
-            "population."
+            f"own variation; {suspects.names[int(samples.counts.argmin())]!r} has {fewest}"
+            f"{copies}. Add samples, or use `probanda slr fit` and `evaluate`, which learn "
+            "variation from the population."
         )
     if len(others.sources) < 3:
         raise InputError(f"The population needs at least 3 sources; found {len(others.sources)}.")
@@ -175,9 +177,9 @@ class _Builder:
     method: str
     seed: int
 
-    def reweigh(self, known: Floats, trace: Floats, _rows: Ints, shift: Floats) -> Floats:
+    def reweigh(self, known: Floats, trace: Floats, _rows: Ints, move: Move) -> Floats:
         """The log10 LR, were the whole case moved within the population."""
-        known, trace = known + shift, trace + shift
+        known, trace = move(known[None])[0], move(trace[None])[0]
         return self.calibration(known, trace).read(self.case_scores(known, trace)[None]).log10_lr
 
     def calibration(self, known: Floats, trace: Floats, excluded: float = 0.0) -> Calibration:

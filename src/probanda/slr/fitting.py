@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Any, Literal, cast
 
+import numpy as np
+
 from probanda import tables
-from probanda.errors import InputError, check_seed, choose
+from probanda.errors import InputError, check_seed, choose, listing
 from probanda.result import Provenance, given
 from probanda.slr.calibration import fit_calibration
 from probanda.slr.calibrators import CALIBRATORS
@@ -97,6 +99,7 @@ def build(
     recipe = Recipe(loaded.features.names, learner, [method])
     (weigher,) = fit_weighers(data, recipe, data.supported_sizes(), [seed], jobs)
     notes = list(loaded.notes)
+    notes += _wild_sources(loaded, weigher.safeguards)
     if weigher.calibrations[0].calibrator.limits == (0, 0):
         notes.append("The data show no evidence either way, so every LR of this model is 1.")
     options = given(**vars(layout), scorer=learner.name, calibrator=method)
@@ -116,6 +119,16 @@ def build(
         notes=tuple(notes),
         provenance=Provenance(loaded.inputs, options, seed),
     )
+
+
+def _wild_sources(loaded: Loaded, safeguards: Safeguards) -> list[str]:
+    if not isinstance(safeguards, ItemSafeguards) or loaded.names is None:
+        return []
+    data = cast(Measurements, loaded.data)
+    pairs, _ = data.neighbours()
+    sources = np.unique(data.source[pairs.left[safeguards.gaps.sizes(pairs).max(1) > 1]])
+    names = listing(loaded.names.gather(sources))
+    return [f"Sources whose items differ grossly, and may hold a mistake: {names}."] * bool(names)
 
 
 def fit_weighers(

@@ -12,11 +12,14 @@ from probanda import parallel
 from probanda.arrays import Ints, blocks
 from probanda.slr.cases import Cases
 from probanda.slr.measurements import Contrast, Measurements, Sizes
+from probanda.slr.safeguards import ItemSafeguards
 from probanda.slr.weighing import Meeting, Side, Weigher
 
 MOST_SUBSETS = 12
 BLOCK = 1 << 16
 MOST_CHECKED, RARE_DISCORD = 5000, 0.005
+# So many times a gross difference.
+WILD = 2
 
 
 @dataclass(frozen=True)
@@ -56,20 +59,25 @@ class Matcher:
         pair = cases.known.astype(np.int64) * len(questioned.starts) + cases.questioned
         return cases.take(np.argsort(pair, kind="stable"))
 
-    def discordant(self, data: Measurements) -> Ints:
-        """Sources with a replicate that is as unlike the rest as same-source items rarely are."""
+    def discordant(self, data: Measurements) -> tuple[Ints, bool]:
+        """Sources with a replicate that is as unlike the rest as same-source items rarely are, and
+        whether any is so unlike them that their mean stands for nothing."""
         counts = np.repeat(data.counts, data.counts)
         rows = np.flatnonzero(counts > 1)
         if not 0 < len(rows) <= MOST_CHECKED:
-            return np.empty(0, int)
+            return np.empty(0, int), False
         own = data.values[rows]
         rest = own - data.residuals[rows] * (counts[rows] / (counts[rows] - 1))[:, None]
         calibration = self.weigher.calibrations[0]
+        assert isinstance(self.weigher.safeguards, ItemSafeguards)
+        gaps = self.weigher.safeguards.gaps.sizes(Contrast.rowwise(rest, own)).max(1)
         scores = self.weigher.score(Contrast.rowwise(rest, own))
         oriented = calibration.calibrator.direction * scores
         rare = calibration.edges[np.searchsorted(np.cumsum(calibration.same), RARE_DISCORD)]
         usual = calibration.edges[np.searchsorted(np.cumsum(calibration.different), 0.9)]
-        return np.unique(data.source[rows[oriented < min(rare, usual)]])
+        return np.unique(data.source[rows[(oriented < min(rare, usual)) | (gaps > 1)]]), bool(
+            gaps.max() > WILD
+        )
 
     def _blocks(self, known: Measurements, questioned: Measurements) -> Iterator[_Block]:
         for k in np.unique(known.counts).tolist():

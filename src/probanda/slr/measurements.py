@@ -113,15 +113,14 @@ class Measurements:
     def residuals(self) -> Floats:
         return self.values - np.repeat(self.means, self.counts, axis=0)
 
-    @property
-    def deviations(self) -> Floats:
+    def deviations(self, robust: bool = False) -> Floats:
         """Each feature's standard deviation within sources, at least that of its rounding."""
         degrees = max(len(self.values) - len(self.starts), 1)
         scale = scale_of(self.values)
-        pooled = np.sqrt(((self.residuals / scale) ** 2).sum(0) / degrees)
-        steps = np.diff(np.sort(self.values, axis=0), axis=0) / scale
-        step = steps.min(0, where=steps > 1e-9, initial=np.inf)
-        return np.maximum(pooled, np.where(step < np.inf, step, 1e-4) / np.sqrt(12)) * scale
+        residuals = self.residuals / scale
+        squares = (tamed(abs(residuals)) if robust else residuals) ** 2
+        pooled = np.sqrt(squares.sum(0) / degrees) * scale
+        return np.maximum(pooled, rounding_steps(self.values) / np.sqrt(12))
 
     def neighbours(self) -> tuple[Contrast, Floats]:
         """Each replicate against a few others of its source, and weights by which sources tie."""
@@ -179,6 +178,22 @@ class Measurements:
         same = np.arange(len(left)) < len(within)
         pairs = Pairs(same, codes[left], codes[right], condition=condition)
         return Contrast(x, y, left, right, sizes), pairs
+
+
+def rounding_steps(values: Floats) -> Floats:
+    """The least difference between two values of each feature."""
+    scale = scale_of(values)
+    steps = np.diff(np.sort(values, axis=0), axis=0) / scale
+    step = steps.min(0, where=steps > 1e-9, initial=np.inf)
+    return np.where(step < np.inf, step, 1e-4) * scale
+
+
+def tamed(sizes: Floats) -> Floats:
+    """Standardised residuals, cut short so that a mistyped value cannot pass for scatter."""
+    ordered = np.sort(sizes, axis=0)
+    zeros = (ordered <= 1e-9).sum(0)
+    place = np.minimum(zeros + 0.8 * (len(sizes) - zeros), len(sizes) - 1).astype(int)
+    return np.minimum(sizes, 5 * ordered[place, np.arange(sizes.shape[1])])
 
 
 def _used(items: Floats, index: Ints) -> tuple[Floats, Ints]:

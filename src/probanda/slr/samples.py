@@ -106,12 +106,19 @@ def compare(
 
 
 def _discord(matcher: Matcher, samples: Samples) -> Iterator[str]:
-    if not len(mixed := matcher.discordant(samples.data)):
+    mixed, wild = matcher.discordant(samples.data)
+    if not len(mixed):
         return
     if samples.pooled:
         raise InputError(
             f"{samples.table.name} names no source, and its rows differ as much as different "
             "sources do. Name the column of source ids with --source, or add one."
+        )
+    if wild and len(samples.names) == 1:
+        raise InputError(
+            f"{samples.table.name}: the rows of {samples.names[0]!r} differ far more than one "
+            "source's items do, so their mean stands for none of them. Mend the values, or give "
+            "each item its own id."
         )
     yield (
         f"The replicates of {counted(len(mixed), f'{samples.role} source')} differ as much as "

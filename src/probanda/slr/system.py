@@ -194,8 +194,8 @@ class System(Result):
         effect = f"lowered or withheld {counted(changed, 'LR')}" if changed else "changed no LR"
         yield (
             "This model was made by Probanda 0.1.0, which had no safeguards against gross "
-            f"differences or unfamiliar input. Approximate ones were added, and {effect} here. "
-            "Refit and validate the model again before using it in a case."
+            f"differences or unfamiliar input. Only lenient ones could be added; they {effect} "
+            "here. Refit and validate the model again before using it in a case."
         )
 
     def _values(self, scores: Any, sheet: str | None) -> tuple[Floats, _Inputs, list[str]]:

@@ -11,6 +11,7 @@ from probanda.arrays import Floats, Ints
 from probanda.slr.calibration import Calibration, Reading
 from probanda.slr.measurements import Contrast, Sizes
 from probanda.slr.safeguards import Guarded, ItemSafeguards, RowSafeguards, Safeguards
+from probanda.slr.safeguards.items import Move
 from probanda.slr.scorers import Scorer, apply
 
 
@@ -25,8 +26,8 @@ class Side:
     def __getitem__(self, rows: slice | Ints) -> "Side":
         return Side(self.count, self.subsets[rows], self.whole[rows])
 
-    def moved(self, shifts: Floats) -> "Side":
-        return Side(self.count, self.subsets + shifts[:, None], self.whole + shifts)
+    def moved(self, move: Move) -> "Side":
+        return Side(self.count, move(self.subsets), move(self.whole[:, None])[:, 0])
 
 
 @dataclass(frozen=True)
@@ -56,9 +57,9 @@ class Meeting:
         items = x.reshape(-1, x.shape[2]), y.reshape(-1, y.shape[2])
         return Contrast(*items, (left + one).ravel(), (right + other).ravel(), self.sizes)
 
-    def moved(self, shifts: Floats) -> "Meeting":
-        each = np.arange(len(shifts))
-        sides = self.known[self.left].moved(shifts), self.questioned[self.right].moved(shifts)
+    def moved(self, move: Move) -> "Meeting":
+        each = np.arange(len(self.left))
+        sides = self.known[self.left].moved(move), self.questioned[self.right].moved(move)
         return Meeting(*sides, each, each, self.sizes)
 
 
@@ -105,8 +106,8 @@ class Weigher:
         return apply(self.scorer, pairs)
 
     def judge(self, meeting: Meeting, scores: Floats) -> Guarded:
-        def reweigh(rows: Ints, shifts: Floats) -> Floats:
-            moved = meeting[rows].moved(shifts)
+        def reweigh(rows: Ints, move: Move) -> Floats:
+            moved = meeting[rows].moved(move)
             return self._read(moved, self.scores(moved)).log10_lr
 
         assert isinstance(self.safeguards, ItemSafeguards)

@@ -14,7 +14,7 @@ from probanda.study.data import ERROR_TYPES, TREATMENTS, WRONG, Arm
 from probanda.study.design import Facts
 from probanda.study.inconclusives import inconclusives
 from probanda.study.priors import Priors
-from probanda.study.rates import DEFAULT_MODELS, MODELS, Settings, error_rates
+from probanda.study.rates import DEFAULT_MODELS, MODELS, UNCONVERGED, Settings, error_rates
 from probanda.study.reading import HEADINGS, Layout, read_study
 from probanda.study.results import NOT_RETURNED, Group, StudyResult
 from probanda.tables import labels
@@ -178,6 +178,8 @@ def _model_notes(result: StudyResult) -> Iterator[str]:
     for error_type, treatment, analysis in result.analyses():
         errors = f"{error_type.replace('_', ' ').capitalize()}s"
         place = f"{errors}, inconclusives as {treatment.removeprefix('inconclusive_')}"
+        if analysis.not_applicable.get("nonignorable") == UNCONVERGED:
+            yield f"{place}: the non-ignorable model is left out, as {UNCONVERGED}."
         if (fit := analysis.nonignorable_eb) and analysis.placebo_eb:
             yield (
                 f"{place}: empirical Bayes gives {percent(fit.estimate)}, and "

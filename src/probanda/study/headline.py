@@ -12,11 +12,10 @@ import numpy as np
 import scipy
 
 from probanda.arrays import Floats
-from probanda.estimate import TAIL, Estimate, t_quantile
+from probanda.estimate import TAIL, Estimate
 
-UNSEEN_SHARE = 0.25
-# With fewer examiners or items than this, their variance is too uncertain to take as it is.
-MANY = 20
+UNSEEN_SHARE, WORSE_SHARE = 0.25, 0.35
+MANY, COMMON = 40, 0.035
 
 
 class Tally(NamedTuple):
@@ -31,11 +30,10 @@ class Tally(NamedTuple):
 
     @property
     def variance(self) -> Floats:
-        """Of the total of events, widened as by Student's t where the units are few."""
+        """Of the total of events."""
         rate = self.events.sum(-1, keepdims=True) / self.answers.sum(-1, keepdims=True)
         squares = ((self.events - rate * self.answers) ** 2).sum(-1)
-        widening = np.maximum(t_quantile(self.units - 1) / t_quantile(MANY - 1), 1) ** 2
-        return squares * self.units / np.maximum(self.units - 1, 1) * widening
+        return squares * self.units / np.maximum(self.units - 1, 1)
 
     @property
     def usual_size(self) -> Floats:
@@ -55,8 +53,9 @@ def limits(examiners: Tally, items: Tally | None, tail: float = TAIL) -> tuple[F
     # A lone examiner or item shows nothing of how much others differ.
     variance = np.where(fewest < 2, binomial * total, variance)
     # Few units can miss a bad one altogether, and where events are common a bad one is worse.
-    share = UNSEEN_SHARE + (fewest < 2 * MANY) * np.minimum(events, total - events) / total * 2
-    unseen = np.maximum(np.where(fewest < 2, 0.5, np.minimum(share, 0.5)) * size, 1)
+    common = np.minimum(events, total - events) > COMMON * total
+    share = np.where((fewest < MANY) & common, WORSE_SHARE, UNSEEN_SHARE)
+    unseen = np.maximum(np.where(fewest < 2, 0.5, share) * size, 1)
 
     def upper(count: Floats) -> Floats:
         extra = unseen * (1 - count / total)

@@ -22,6 +22,7 @@ from probanda.study.sensitivity import sensitivity
 
 MODELS = ("naive", "ignorable", "nonignorable-eb", "nonignorable")
 DEFAULT_MODELS = ("naive", "ignorable", "nonignorable")
+UNCONVERGED = "its sampler did not converge"
 _PLACEBOS = {"nonignorable-eb": "placebo_eb", "nonignorable": "placebo"}
 
 _Key = tuple[str, str]
@@ -55,7 +56,7 @@ def error_rates(study: Study, settings: Settings) -> dict[str, ErrorType]:
     tasks = [(counts[key], model) for key, model in wanted]
     found = fit_scenarios(tasks, study.examiners, settings.priors, settings.seed, settings.jobs)
     for (key, model), scenario in zip(wanted, found, strict=True):
-        failed = {_field(model): "its sampler did not converge"}
+        failed = {_field(model): UNCONVERGED}
         change: dict[str, Any] = {"not_applicable": analyses[key].not_applicable | failed}
         if scenario:
             change = {_field(model): scenario.fit, _PLACEBOS[model]: scenario.placebo}

@@ -11,13 +11,14 @@ from probanda.slr.misleading import lower_ends
 from probanda.slr.safeguards.gaps import ALWAYS_GROSS, Gaps
 from probanda.slr.safeguards.population import Population
 from probanda.slr.safeguards.ranges import Ranges
+from probanda.slr.scorers.logs import Logs
 from probanda.slr.scorers.stabiliser import Stabiliser
 
 Data = dict[str, Any]
 
 # Format 1 kept neither its items nor their differences, so these generous figures stand in.
 # A gross difference, in within-source deviations, and in those of the population:
-GROSS_WITHIN, GROSS_OVERALL = 20, 10
+GROSS_WITHIN, GROSS_OVERALL = 15, 5
 # The margin beyond the source means in deviations, and beyond a forest's splits in their range:
 MEANS_MARGIN, SPLITS_MARGIN = 4, 1
 
@@ -30,13 +31,15 @@ def from_format_1(old: Data) -> Data:
     new["calibrations"] = [_calibration(each) for each in old["calibrations"]]
     views = old["scorer"].get("views", {})
     if views:
-        kind = "forest-views" if views["kind"] == "item-views" else views["kind"]
-        new["scorer"] = old["scorer"] | {"views": views | {"kind": kind}, "intercept": 0.0}
+        if views["kind"] == "item-views":
+            none = {"logs": {"units": [0.0] * len(views["white"])}}
+            views = views | {"kind": "forest-views", "stabiliser": views["stabiliser"] | none}
+        new["scorer"] = old["scorer"] | {"views": views, "intercept": 0.0}
     if record := old["validation"]:
         verdicts = [each | {"group": None} for each in record["criteria"]]
         new["validation"] = record | {"criteria": verdicts, "scale": None}
     if old["takes"] == "measurements":
-        new["safeguards"] = _item_safeguards(old["population"], old["scorer"])
+        new["safeguards"] = _item_safeguards(old["population"], new["scorer"])
     else:
         if old["takes"] == "scores":
             ranges = Ranges.of_scores(schema.Calibration(**new["calibrations"][0]).built())
@@ -59,10 +62,15 @@ def _item_safeguards(saved: Data, scorer: Data) -> Data:
     population: Population = schema.Population(**saved, edge=None).built()
     means = population.origin + population.landmarks @ population.inverse
     overall = population.deviations
-    ranges = Ranges(means.min(0) - MEANS_MARGIN * overall, means.max(0) + MEANS_MARGIN * overall)
+    lowest, middle, highest = np.quantile(means, [0, 0.5, 1], axis=0)
+    # Positive features with a long upper tail vary by factors, so a tiny value is far out too.
+    by_factors = (lowest > 0) & (highest - middle > 2 * (middle - lowest))
+    low = np.maximum(lowest - MEANS_MARGIN * overall, np.where(by_factors, lowest / 10, -np.inf))
+    ranges = Ranges(low, highest + MEANS_MARGIN * overall)
     width = len(overall)
+    logs = Logs(np.zeros(width))
     unchanged = np.tile([0.0, 1.0], (width, 1))
-    stabiliser = Stabiliser(unchanged, unchanged, np.ones((width, 2)))
+    stabiliser = Stabiliser(logs, unchanged, unchanged, np.ones((width, 2)))
     raw = stable = GROSS_OVERALL * overall
     if scorer["kind"] == "blend":
         stabiliser = schema.Stabiliser(**scorer["views"]["stabiliser"]).built()
@@ -72,7 +80,12 @@ def _item_safeguards(saved: Data, scorer: Data) -> Data:
         raw = np.where(flattest < np.inf, stable * ALWAYS_GROSS / GROSS_WITHIN / flattest, raw)
     elif (axes := _whitening(scorer, width)) is not None:
         raw = stable = np.minimum(ALWAYS_GROSS * _within_deviations(axes), raw)
-    parts = {"gaps": Gaps(stabiliser, stable, raw, 0.0), "ranges": ranges, "population": population}
+    parts = {
+        "gaps": Gaps(stabiliser, stable, raw, 0.0),
+        "logs": logs,
+        "ranges": ranges,
+        "population": population,
+    }
     return {"kind": "items"} | {name: schema.described(part) for name, part in parts.items()}
 
 

@@ -14,7 +14,7 @@ from pydantic_core import core_schema
 from probanda import estimate, result, verbal
 from probanda.slr import calibration, criteria, features, misleading, safeguards, scorers, system
 from probanda.slr.safeguards import gaps, population, ranges
-from probanda.slr.scorers import forest_views, fusion, simple, stabiliser, trees, two_level
+from probanda.slr.scorers import forest_views, fusion, logs, simple, stabiliser, trees, two_level
 
 
 @dataclass(frozen=True)
@@ -76,8 +76,14 @@ class Features(Part):
     sort_by: Names
 
 
+class Logs(Part):
+    builds = logs.Logs
+    units: Vector
+
+
 class Stabiliser(Part):
     builds = stabiliser.Stabiliser
+    logs: Logs
     knots: Matrix
     values: Matrix
     end_slopes: Matrix
@@ -200,6 +206,7 @@ class ItemSafeguards(Part):
     builds = safeguards.ItemSafeguards
     kind: Literal["items"] = "items"
     gaps: Gaps
+    logs: Logs
     ranges: Ranges
     population: Population
 

@@ -13,6 +13,9 @@ from probanda.slr.scorers.stabiliser import Stabiliser
 # Support starts to fade at the difference that this share of same-source pairs exceed, and is gone
 # at this many times that.
 FADING, GROSS = 0.01, 1.5
+# That difference is at most this many times the one that 90% stay within. Among few sources it
+# would otherwise be set by a single mistyped or mislabelled item.
+LONGEST_TAIL = 3
 # Means of replicates differ less, but not by much less if the replicates share an error.
 LEAST_NOISE = 0.75
 # Within-source deviations that are gross at any level, however the scatter grows with it.
@@ -36,19 +39,24 @@ class Gaps:
     def fit(cls, data: Measurements) -> Self:
         stabiliser = Stabiliser.fit(data)
         stable = Measurements(stabiliser(data.values), data.source)
-        deviations = stable.deviations
+        deviations = stable.deviations(robust=True)
         pairs, weights = data.neighbours()
         x, y = stable.values[pairs.left], stable.values[pairs.right]
         largest = (abs(x - y) / deviations).max(1)
-        usual = np.quantile(largest, 1 - FADING, weights=weights, method="inverted_cdf")
-        gross = GROSS * max(usual, normal_bound(data))
-        raw = max(ALWAYS_GROSS, gross) * data.deviations
+        most, usual = np.quantile(
+            largest, [0.9, 1 - FADING], weights=weights, method="inverted_cdf"
+        )
+        gross = GROSS * max(min(usual, LONGEST_TAIL * most), normal_bound(data))
+        raw = max(ALWAYS_GROSS, gross) * data.deviations()
         sizes = cls(stabiliser, gross * deviations, raw, 0.0).sizes(pairs).max(1)
         return cls(stabiliser, gross * deviations, raw, float(np.average(sizes > 1, None, weights)))
 
     def allowing(self, items: Floats) -> Self:
         """Widened for a source whose items scatter more than most."""
-        stable, raw = (2 * np.ptp(each, axis=0) for each in (self.stabiliser(items), items))
+        stable, raw = (
+            3 * np.ptp(np.quantile(each, [0.2, 0.8], axis=0), axis=0)
+            for each in (self.stabiliser(items), items)
+        )
         return replace(self, stable=np.maximum(self.stable, stable), raw=np.maximum(self.raw, raw))
 
     def sizes(self, pairs: Contrast) -> Floats:

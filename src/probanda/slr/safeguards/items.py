@@ -19,11 +19,16 @@ from probanda.slr.safeguards.gaps import Gaps, ceiling
 from probanda.slr.safeguards.outcome import Guarded
 from probanda.slr.safeguards.population import Population
 from probanda.slr.safeguards.ranges import Ranges, named
+from probanda.slr.scorers.logs import Logs
 
-# The log10 LRs of some of the pairs, were both items of each moved by that pair's shift.
-Reweigh = Callable[[Ints, Floats], Floats]
+# Takes items, by pair, replicate and feature, to other places.
+Move = Callable[[Floats], Floats]
+# The log10 LRs of some of the pairs, were their items moved.
+Reweigh = Callable[[Ints, Move], Floats]
 # What a pair past the population's edge may still gain from being rare.
 RARITY_CREDIT = 2
+# Values this many times the usual size may be in other units.
+MAGNIFIED = 4
 
 
 @dataclass(frozen=True)
@@ -37,25 +42,26 @@ class _Placed:
 
 @dataclass(frozen=True)
 class ItemSafeguards:
+    """``ranges`` and ``population`` are in terms of ``logs``."""
+
     gaps: Gaps
+    logs: Logs
     ranges: Ranges
     population: Population
 
     @classmethod
-    def fit(cls, data: Measurements) -> Self:
-        return cls(Gaps.fit(data), Ranges.fit(data.values, data.source), Population.fit(data))
+    def fit(cls, data: Measurements, gaps: Gaps | None = None) -> Self:
+        logs = Logs.fit(data)
+        logged = Measurements(logs(data.values), data.source)
+        ranges = Ranges.fit(logged.values, logged.source)
+        return cls(gaps or Gaps.fit(data), logs, ranges, Population.fit(logged))
 
     @classmethod
     def for_source(cls, population: Measurements, known: Floats) -> Self:
         """For one specific source, whose own scatter counts as well as the population's."""
-        own = Measurements(known, np.full(len(known), population.source[-1] + 1))
-        both = Measurements(
-            np.vstack([population.values, known]), np.append(population.source, own.source)
-        )
-        gaps = Gaps.fit(both).allowing(known)
-        return cls(
-            gaps, Ranges.fit(population.values, population.source), Population.fit(population)
-        )
+        source = np.append(population.source, np.full(len(known), population.source[-1] + 1))
+        both = Measurements(np.vstack([population.values, known]), source)
+        return cls.fit(population, Gaps.fit(both).allowing(known))
 
     def guard(
         self,
@@ -78,14 +84,15 @@ class ItemSafeguards:
         differs_in = np.array([*names, None], object)[np.where(differs, feature, -1)]
 
         further = np.maximum(a.distance, b.distance)
-        rows, shifts = self._moves_to_the_centre(pairs, supports & ~withheld, further)
+        rows, move = self._moves_to_the_centre(pairs, supports & ~withheld, further)
         if len(rows):
-            as_if_common = np.maximum(reweigh(rows, shifts), 0)
+            as_if_common = np.maximum(reweigh(rows, move), 0)
             allowed[rows] = np.minimum(allowed[rows], as_if_common + np.log10(RARITY_CREDIT))
         far = a.features, b.features
         return Guarded.of(reading, limits, allowed, withheld, far, differs_in)
 
     def _place(self, items: Floats, index: Ints, names: Sequence[str]) -> _Placed:
+        items = self.logs(items)
         distance, nearest = self.population.locate(items)
         far = self.ranges.beyond(items)
         # A mixture of values can be unheard of, though each is ordinary.
@@ -100,33 +107,34 @@ class ItemSafeguards:
     def _largest_gaps(self, pairs: Contrast, unknown: Bools) -> tuple[Floats, Ints]:
         """Each pair's largest difference, and its feature.
 
-        Where both values lie beyond the range, as in other units, the scatter may have grown in
+        Where both items are far out, as in other units, the scatter may have grown in
         proportion, and so may the difference.
         """
         size, feature = np.empty(len(pairs)), np.empty(len(pairs), int)
-        centre, half = (self.ranges.high + self.ranges.low) / 2, np.ptp(self._ends, axis=0) / 2
         for rows, part in pairs.blocks():
             sizes = self.gaps.sizes(part)
             if (both := unknown[rows]).any():
-                x, y = ((side - centre) / np.maximum(half, 1e-300) for side in part[both].sides())
-                beyond = np.where(np.sign(x) == np.sign(y), np.minimum(abs(x), abs(y)), 0)
-                sizes[both] /= np.maximum(beyond, 1)
+                sizes[both] /= self._magnification(*part[both].sides())
             size[rows], feature[rows] = sizes.max(1), sizes.argmax(1)
         return size, feature
 
-    @property
-    def _ends(self) -> Floats:
-        return np.array([self.ranges.low, self.ranges.high])
+    def _magnification(self, x: Floats, y: Floats) -> Floats:
+        """How many times the usual size two values are, where both are far above it; else 1."""
+        origin = abs(self.logs.undo(self.population.origin))
+        spread = np.where(self.logs.units > 0, 0, self.population.deviations)
+        times = np.minimum(abs(x), abs(y)) / np.maximum(origin, spread)
+        return np.where((times > MAGNIFIED) & ((x > 0) == (y > 0)), 2 * times, 1)
 
     def _moves_to_the_centre(
         self, pairs: Contrast, wanted: Bools, distance: Floats
-    ) -> tuple[Ints, Floats]:
-        """The wanted pairs with an item past the edge, and the shift that brings each back.
+    ) -> tuple[Ints, Move]:
+        """The wanted pairs with an item past the edge, and the move that brings each back.
 
         Going by the further item keeps a wider difference from escaping the rule.
         """
         rows = np.flatnonzero(wanted)
-        x, y = pairs[rows].sides()
+        x, y = map(self.logs, pairs[rows].sides())
         share = np.maximum(*(self.population.past_edge(side, distance[rows]) for side in (x, y)))
         past = share.any(1)
-        return rows[past], (share * (self.population.origin - (x + y) / 2))[past]
+        shifts = (share * (self.population.origin - (x + y) / 2))[past, None]
+        return rows[past], lambda items: self.logs.undo(self.logs(items) + shifts)

@@ -73,11 +73,12 @@ class Population:
         return distance, nearest
 
     def past_edge(self, items: Floats, distance: Floats) -> Floats:
-        """For each item and feature: 0 within the edge, rising to 1 half a deviation beyond it."""
+        """For each item and feature: 0 within the edge, rising to 1 a little beyond it."""
         if self.edge is None:
             return np.zeros(items.shape)
         beyond = np.maximum(self.edge.low - items, items - self.edge.high) / self.deviations
-        return (2 * np.maximum(distance[:, None] - self.edge.distance, beyond)).clip(0, 1)
+        remote = (distance - self.edge.distance) / max(self.edge.distance, 1)
+        return (2 * np.maximum(remote[:, None], beyond)).clip(0, 1)
 
     def culprits(self, items: Floats, nearest: Ints) -> Bools:
         """The features that do most to set each item apart from its nearest source."""

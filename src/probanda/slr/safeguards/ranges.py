@@ -38,11 +38,12 @@ class Ranges:
 
     @classmethod
     def of_scores(cls, calibration: Calibration) -> Self:
-        """Past the best score seen, by as much as that lies past the usual different-source one."""
+        """Past the best score seen, by the spread of the same-source scores, or by half the way
+        back to the usual different-source one if that is more."""
         worst, best = calibration.span
         usual = calibration.edges[np.searchsorted(np.cumsum(calibration.different), 0.5)]
-        lowest_same = calibration.edges[np.argmax(calibration.same > 0)]
-        margin = best - min(usual, lowest_same)
+        low_same = calibration.edges[np.searchsorted(np.cumsum(calibration.same), 0.05)]
+        margin = max(best - low_same, (best - usual) / 2)
         ends = np.array([worst - max(margin, best - worst), best + margin])
         low, high = np.sort(calibration.calibrator.direction * ends)
         return cls(np.array([low]), np.array([high]))

@@ -10,7 +10,8 @@ from typing import Self
 import numpy as np
 
 from probanda.arrays import Floats, scale_of
-from probanda.slr.measurements import Measurements
+from probanda.slr.measurements import Measurements, tamed
+from probanda.slr.scorers.logs import Logs
 
 LEVELS = np.linspace(0, 1, 17)
 # The width of the window over the ranks, and how many items' weight the overall scatter has in it.
@@ -19,21 +20,26 @@ WINDOW, SHRINKAGE = 0.12, 30
 
 @dataclass(frozen=True)
 class Stabiliser:
-    """One row for each feature. The transform is straight between knots and beyond them."""
+    """One row for each feature. After ``logs``, it is straight between knots and beyond them."""
 
+    logs: Logs
     knots: Floats
     values: Floats
     end_slopes: Floats
 
     @classmethod
     def fit(cls, data: Measurements) -> Self:
+        logs = Logs.fit(data)
+        data = Measurements(logs(data.values), data.source)
         scale = scale_of(data.values)
         counts = np.repeat(data.counts, data.counts)
         rows = np.flatnonzero(counts > 1)
         rows = rows[:: -(-len(rows) // 20_000)]
         # Rounding keeps equal levels equal, whatever their units.
         level = (np.repeat(data.means, data.counts, axis=0)[rows] / scale).round(9)
-        scatter = abs(data.residuals[rows]) / scale * np.sqrt(1 + 1 / (counts[rows, None] - 1))
+        scatter = tamed(abs(data.residuals[rows]) / scale) * np.sqrt(
+            1 + 1 / (counts[rows, None] - 1)
+        )
         knots = np.quantile(data.values, LEVELS, axis=0).T
         middles = ((knots[:, 1:] + knots[:, :-1]) / 2 / scale[:, None]).round(9)
         slopes = np.empty(middles.shape)
@@ -49,9 +55,12 @@ class Stabiliser:
             )
             slopes[feature] = 1 / (np.maximum(local, 1e-4) * scale[feature])
         rises = np.diff(knots) * slopes
-        return cls(knots, np.pad(np.cumsum(rises, axis=1), ((0, 0), (1, 0))), slopes[:, [0, -1]])
+        return cls(
+            logs, knots, np.pad(np.cumsum(rises, axis=1), ((0, 0), (1, 0))), slopes[:, [0, -1]]
+        )
 
     def __call__(self, items: Floats) -> Floats:
+        items = self.logs(items)
         columns = zip(items.T, self.knots, self.values, strict=True)
         inside = np.column_stack([np.interp(*column) for column in columns])
         below, above = (
