@@ -66,7 +66,7 @@ class Page(HTMLParser):
     def __init__(self, result, folder, **statement):
         super().__init__()
         self.paragraphs, self.grids, self._text = [], [], []
-        result.report(folder / "page.html", **statement)
+        result.report(folder / "page.html", force=True, **statement)
         self.feed((folder / "page.html").read_text("utf-8"))
 
     def handle_starttag(self, tag, attrs):

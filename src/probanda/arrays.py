@@ -21,7 +21,9 @@ LN10 = float(np.log(10))
 def vector(values: ArrayLike, what: str, *, allow_infinite: bool = False) -> Floats:
     """Return ``values`` as a non-empty float vector without NaN. It may share their memory."""
     try:
-        array = np.asarray(values, dtype=np.float64)
+        # A masked value is missing, as NaN is.
+        known = np.where(values.mask, np.nan, values) if hasattr(values, "recordmask") else values  # type: ignore[union-attr]
+        array = np.asarray(known, dtype=np.float64)
     except (TypeError, ValueError) as error:
         raise InputError(f"The {what} must be numbers: {error}.") from None
     if array.ndim > 1 and array.size != len(array):

@@ -31,5 +31,11 @@ def check_range(what: str, value: float, low: float, high: float) -> None:
         raise InputError(f"{what} must be from {low:,} to {high:,}, not {value}.")
 
 
+def check_count(what: str, value: float, low: int, high: int) -> None:
+    check_range(what, value, low, high)
+    if value % 1:
+        raise InputError(f"{what} must be a whole number, not {value}.")
+
+
 def check_seed(seed: int) -> None:
-    check_range("--seed", seed, 0, 2**32 - 1)
+    check_count("--seed", seed, 0, 2**32 - 1)

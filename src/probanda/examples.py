@@ -11,7 +11,7 @@ from probanda.arrays import Floats
 from probanda.study import simulate
 
 STUDY_DESIGN: dict[str, Any] = {"assigned_same": 20, "assigned_different": 40, "enrolled": 100}
-PROPOSITIONS = {
+PROPOSITIONS: dict[str, Any] = {
     "prosecution": "The simulated fragment came from the simulated window.",
     "defence": "It came from some other glass object.",
     "relevant_population": "Simulated float glass.",

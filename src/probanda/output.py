@@ -1,48 +1,88 @@
-"""Writing files so that nothing is lost."""
+"""Writing files so that nothing is lost.
+
+Unless forced, an output replaces only what is plainly Probanda's own earlier output of that kind.
+"""
 
 import hashlib
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 from probanda.errors import InputError
+from probanda.paths import StrPath, file_and_sheet
 
-StrPath = str | os.PathLike[str]
+__all__ = ["StrPath"]
+
+Kind = Literal["model", "report", "table", "data"]
+
+# How each kind of output starts. The group tells one report, or one table, from another. A table
+# that a spreadsheet has saved again has other line endings, and so is the user's own.
+_STARTS = {
+    "model": re.compile(rb'\{"format": "(probanda-slr-model)", "format_version": \d+, "sha256"'),
+    "report": re.compile(
+        rb'<!DOCTYPE html>\n<html lang="en">\n<head>\n.*?img-src data:; style-src.*?'
+        rb"<title>([^<]*)</title>.*>Probanda version<",
+        re.DOTALL,
+    ),
+    "table": re.compile(rb"\xef\xbb\xbf([a-z0-9_]+,[a-z0-9_]+)[a-z0-9_,]*\n"),
+}
+_HEAD = 20_000_000
 
 
-def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | None]) -> None:
-    """Refuse, before any long work, a path that cannot be written or that is also an input."""
-    taken = [Path(path) for path in inputs if path is not None]
-    for path in (Path(output) for output in outputs if output is not None):
+def check_outputs(
+    outputs: Iterable[tuple[StrPath | None, Kind]], inputs: Iterable[StrPath | None], force: bool
+) -> None:
+    """Refuse, before any long work, a path that cannot be written or must not be."""
+    taken = [file_and_sheet(path)[0] for path in inputs if path is not None]
+    for path, kind in ((Path(path), kind) for path, kind in outputs if path is not None):
         if any(_same_file(path, other) for other in taken):
             raise InputError(f"{path} is also an input or another output; choose another name.")
+        check(path, kind, None, (), force)
+        taken.append(path)
+
+
+def check(
+    path: StrPath, kind: Kind, content: bytes | None, input_hashes: Collection[str], force: bool
+) -> None:
+    """Refuse to write there. Without ``content``, any report may replace any other, and so on."""
+    path = Path(path)
+    try:
         if path.exists() and not path.is_file():
             raise InputError(f"{path} is a folder or a device; give the name of a file.")
         if not path.resolve().parent.is_dir():
             raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
         probe = _draft(path)
-        try:
-            probe.touch()
-            probe.unlink()
-        except OSError as error:
-            raise InputError(f"Cannot write {path}: {error.strerror}.") from None
-        taken.append(path)
+        probe.touch()
+        probe.unlink()
+        if path.exists():
+            _check_replaceable(path, kind, content, input_hashes, force)
+    except OSError as error:
+        advice = " If it is open in another program, close it." * isinstance(error, PermissionError)
+        raise InputError(f"Cannot write {path}: {error.strerror}.{advice}") from None
 
 
-def write(path: StrPath, content: str | bytes, input_hashes: Collection[str] = ()) -> None:
+def write(
+    path: StrPath,
+    kind: Kind,
+    text: str,
+    input_hashes: Collection[str] = (),
+    force: bool = False,
+) -> None:
     """Replace the file in one step, so an interrupt or a full disk leaves the old one whole."""
-    check_outputs([path], [])
+    content = text.encode()
+    check(path, kind, content, input_hashes, force)
     target = Path(path).resolve()
     draft = _draft(target)
     try:
         with draft.open("xb") as file:
             if target.exists():
-                if hashlib.sha256(target.read_bytes()).hexdigest() in input_hashes:
-                    raise InputError(f"{path} is an input of this result; choose another name.")
                 shutil.copymode(target, draft)
-            file.write(content.encode() if isinstance(content, str) else content)
+            file.write(content)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
@@ -52,6 +92,33 @@ def write(path: StrPath, content: str | bytes, input_hashes: Collection[str] = (
         draft.unlink(missing_ok=True)
 
 
+def write_tables(
+    path: StrPath, tables: dict[str, str | None], input_hashes: Collection[str], force: bool
+) -> None:
+    """Write all the tables or none. An earlier one is removed if there is None in its place."""
+    paths = {folder(path) / f"{name}.csv": text for name, text in tables.items()}
+    for each, text in paths.items():
+        if text is not None:
+            check(each, "table", text.encode(), input_hashes, force)
+    for each, text in paths.items():
+        if text is not None:
+            write(each, "table", text, input_hashes, force)
+            continue
+        old = each.read_bytes() if each.is_file() else b""
+        if _mark("table", old) and hashlib.sha256(old).hexdigest() not in input_hashes:
+            each.unlink()
+
+
+def check_folder(path: StrPath) -> None:
+    """Refuse, before any long work, a folder that cannot be written or that has a table open."""
+    check(_draft(folder(path) / "table"), "table", None, (), True)
+    for table in Path(path).glob("*.csv"):
+        with suppress(OSError), table.open("rb") as file:
+            if not _mark("table", file.readline()):
+                continue
+        check(table, "table", None, (), True)
+
+
 def folder(path: StrPath) -> Path:
     """The folder at ``path``, made if need be."""
     try:
@@ -59,6 +126,30 @@ def folder(path: StrPath) -> Path:
     except OSError as error:
         raise InputError(f"Cannot make the folder {path}: {error.strerror}.") from None
     return Path(path)
+
+
+def _check_replaceable(
+    path: Path, kind: Kind, content: bytes | None, input_hashes: Collection[str], force: bool
+) -> None:
+    # Excel and LibreOffice mark an open file with another beside it; Windows also locks it.
+    if any(path.with_name(lock).exists() for lock in (f"~${path.name}", f".~lock.{path.name}#")):
+        raise InputError(f"{path} is open in a spreadsheet. Close it, or choose another name.")
+    with path.open("r+b") as file:
+        if input_hashes and hashlib.file_digest(file, "sha256").hexdigest() in input_hashes:
+            raise InputError(f"{path} is an input of this result; choose another name.")
+        file.seek(0)
+        old = file.read(_HEAD)
+    if force or not old or old == content:
+        return
+    mark = _mark(kind, old)
+    if mark is None or (content is not None and mark != _mark(kind, content)):
+        what = "" if kind == "data" else f", and is no earlier {kind} of this kind from Probanda"
+        raise InputError(f"{path} exists{what}. Choose another name, or replace it with --force.")
+
+
+def _mark(kind: Kind, content: bytes) -> bytes | None:
+    found = _STARTS[kind].match(content) if kind in _STARTS else None
+    return found[1] if found else None
 
 
 def _draft(path: Path) -> Path:

@@ -38,6 +38,11 @@ class InputFile:
     name: str
     sha256: str
 
+    @property
+    def content(self) -> tuple[str, str]:
+        """What tells this input from another: its bytes, and the sheet named after a #."""
+        return self.sha256, self.name.partition("#")[2].casefold()
+
 
 @dataclass(frozen=True)
 class Provenance:
@@ -62,6 +67,7 @@ class Result:
     """Base of the frozen results that the public functions return.
 
     ``print`` shows the command line's summary. The presentation code is loaded on first use.
+    Unless ``force`` is given, a file is replaced only if it is an earlier output of the same kind.
     """
 
     notes: tuple[str, ...]
@@ -77,17 +83,28 @@ class Result:
 
         return frames.of(self)
 
-    def to_csv(self, path: output.StrPath, table: str | None = None) -> None:
+    def to_csv(
+        self, path: output.StrPath, table: str | None = None, *, force: bool = False
+    ) -> None:
         """Write one of ``tables()``, by default the first, in a form safe for spreadsheets."""
         from probanda.report import frames
 
-        output.write(path, frames.csv(self.tables(), table), self.provenance.hashes)
+        output.write(path, "table", frames.csv(self.tables(), table), self.provenance.hashes, force)
 
-    def report(self, path: output.StrPath) -> None:
+    def write_tables(self, folder: output.StrPath, *, force: bool = False) -> None:
+        """Write all of ``tables()`` into a folder, and remove earlier ones that no longer apply."""
+        from probanda.report import frames
+
+        made = frames.of(self, with_empty=True)
+        texts = {name: frames.csv(made, name) if made[name].height else None for name in made}
+        output.write_tables(folder, texts, self.provenance.hashes, force)
+
+    def report(self, path: output.StrPath, *, force: bool = False) -> None:
         """Write one self-contained HTML page."""
         from probanda.report import html, view_of
 
-        output.write(path, html.page(view_of(self).page(self), self), self.provenance.hashes)
+        page = html.page(view_of(self).page(self), self)
+        output.write(path, "report", page, self.provenance.hashes, force)
 
     def __str__(self) -> str:
         from probanda.report import summary, text

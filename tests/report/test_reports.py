@@ -142,7 +142,7 @@ def test_every_result_repeats_exactly_and_has_tables_and_a_notebook_form(kind, t
     assert b"compliant" not in first
     assert 'class="lead' in result(kind)._repr_html_() or "<table" in result(kind)._repr_html_()
     for name, frame in result(kind).tables().items():
-        result(kind).to_csv(tmp_path / "table.csv", name)
+        result(kind).to_csv(tmp_path / "table.csv", name, force=True)
         assert pl.read_csv(tmp_path / "table.csv", infer_schema=False).shape == frame.shape
 
 

@@ -128,10 +128,10 @@ def test_row_and_replicate_numbers_are_not_features():
     table = table.with_columns(
         id=pl.int_range(60), Piece=pl.int_range(60) % 3, t=pl.int_range(60) * 7
     )
-    table = table.with_columns(Time=pl.int_range(60) ** 1.5, Year=2000 + pl.col("source") % 4)
+    table = table.with_columns(Time=pl.int_range(60) ** 1.5, Date=20240101 + pl.col("source") % 4)
     system = slr.fit(table, scorer="euclidean")
     assert system.features.names == ("x0", "x1", "x2")
-    assert any("id, Piece, t, Time, Year" in note for note in system.notes)
+    assert any("id, Piece, t, Date, Time" in note for note in system.notes)
     assert slr.fit(table, scorer="euclidean", features="x[01],t").features.names == (
         "x0",
         "x1",

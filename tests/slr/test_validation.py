@@ -121,9 +121,9 @@ def test_an_item_compared_with_itself_is_no_evidence():
     assert result.notes == ("60 rows left out, for comparing an item with itself.",)
     with pytest.raises(InputError, match="60 same-source scores are exactly 0"):
         slr.fit(rows)
-    # A spike that only some sources have is no diagonal, and item ids can vouch for any.
-    some = rows.filter((pl.col("score") > 0) | (pl.col("source_a") < 10))
-    assert "30 same-source scores are exactly 0" in slr.fit(some).notes[0]
+    assert slr.validate(rows, diagonal="drop").cllr == result.cllr
+    assert slr.validate(rows, diagonal="keep").cllr.estimate < result.cllr.estimate
+    # Item ids can vouch for a spike.
     assert not any(
         "exactly 0" in n for n in slr.fit(rows.with_columns(item_a=a, item_b=b + 60)).notes
     )

@@ -4,9 +4,12 @@ The library is imported inside each command, so that ``--help`` starts at once.
 """
 
 import io
-import os
+import re
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import pairwise
+from typing import get_args
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -33,18 +36,39 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
+        _refuse_fractions(arguments)
         status = app(arguments, exit_on_error=False, print_error=False)
-        sys.stdout.flush()
     except (InputError, CycloptsError) as error:
-        from probanda.wording import printable
-
-        print(f"probanda: {printable(str(error))}", file=sys.stderr)
-        return 2
+        return _refused(str(error))
     except MemoryError:
-        print("probanda: out of memory. Analyse a part of the input.", file=sys.stderr)
-        return 2
-    except BrokenPipeError:
-        # The reader, such as `head`, has had enough.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+        return _refused("out of memory. Analyse a part of the input.")
     return status or 0
+
+
+def _refuse_fractions(arguments: Sequence[str] | None) -> None:
+    """The parser would round 6.6 to 7 for an option that takes whole numbers."""
+    words = [
+        part
+        for word in (sys.argv[1:] if arguments is None else arguments)
+        for part in word.split("=", 1)
+    ]
+    fractions = [
+        (option, word)
+        for option, word in pairwise(words)
+        if re.fullmatch(r"\d*\.\d*[1-9]\d*", word)
+    ]
+    _, (*_, command), _ = app.parse_commands(words)
+    for argument in (
+        command.assemble_argument_collection() if fractions and command.default_command else ()
+    ):
+        for option, word in fractions:
+            if option in argument.names and int in (argument.hint, *get_args(argument.hint)):
+                raise InputError(f"{option} must be a whole number, not {word}.")
+
+
+def _refused(message: str) -> int:
+    from probanda.wording import printable
+
+    with suppress(OSError):
+        print(f"probanda: {printable(message)}", file=sys.stderr)
+    return 2

@@ -1,12 +1,13 @@
 """The options that commands share, and the steps around every command's work."""
 
 import json
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Group, Parameter
 
@@ -17,15 +18,21 @@ if TYPE_CHECKING:
     from probanda.result import Result
 
 Files = list[Path]
+# Labels may start with a minus sign.
+Texts = Annotated[list[str] | None, Parameter(allow_leading_hyphen=True)]
 
 
-@Parameter(name="*", group=Group("Rows", sort_key=5))
+@Parameter(name="*", group=Group("Input", sort_key=5))
 @dataclass(frozen=True, kw_only=True)
 class Rows:
-    where: list[str] | None = None
+    where: Texts = None
     """Keep rows with COL=VALUE or COL!=VALUE. Repeat it to combine conditions."""
     sheet: str | None = None
-    """The sheet to read, in a workbook that has several."""
+    """The sheet to read, in a workbook that has several. BOOK.xlsx#SHEET does so for one input."""
+    layout: str | None = None
+    """wide (a column for each item or conclusion), matrix (of scores) or transposed."""
+    key: Files | None = None
+    """A table with the truth or other facts, joined on the ids that it shares with the data."""
 
 
 @Parameter(name="*", group=Group("Running", sort_key=8))
@@ -48,17 +55,24 @@ class Output:
     """Write the main table as CSV."""
     tables: Path | None = None
     """Write every table as CSV, into this folder."""
+    force: bool = False
+    """Replace files that are not Probanda's own earlier output of the same kind."""
 
     @contextmanager
     def working(self, cores: Cores, *inputs: Any, model: Path | None = None) -> Iterator[None]:
         """Check the output paths first, then work with progress and on the chosen cores."""
         paths = [path for each in inputs for path in (each if isinstance(each, list) else [each])]
-        output.check_outputs([model, self.report, self.csv], paths)
+        outputs: list[tuple[Path | None, output.Kind]] = [
+            (model, "model"),
+            (self.report, "report"),
+            (self.csv, "table"),
+        ]
+        output.check_outputs(outputs, paths, self.force)
         for path, kind in (self.report, "HTML"), (self.csv, "CSV"):
             if path and path.suffix.lower() in (".pdf", ".docx", ".xlsx", ".xls"):
                 raise InputError(f"{path} would hold {kind}; end its name with .{kind.lower()}.")
         if self.tables:
-            output.check_outputs([output.folder(self.tables) / "table.csv"], [])
+            output.check_folder(self.tables)
         with ExitStack() as stack:
             if cores.scheduler is not None:
                 stack.enter_context(parallel.cluster(cores.scheduler))
@@ -67,23 +81,29 @@ class Output:
             yield
 
     def show(self, result: "Result", **statement: str | None) -> None:
-        if self.report:
-            result.report(self.report, **statement)
-        if self.csv:
-            result.to_csv(self.csv)
         if self.tables:
-            from probanda.report import frames
-
-            made = result.tables()
-            for name in made:
-                path = self.tables / f"{name}.csv"
-                output.write(path, frames.csv(made, name), result.provenance.hashes)
+            result.write_tables(self.tables, force=self.force)
+        if self.report:
+            result.report(self.report, force=self.force, **statement)
+        if self.csv:
+            result.to_csv(self.csv, force=self.force)
         if self.json:
-            print(json.dumps(result.to_dict(), allow_nan=False))
+            say(json.dumps(result.to_dict(), allow_nan=False))
             return
-        print(result)
+        say(str(result))
         if written := [str(path) for path in (self.report, self.csv, self.tables) if path]:
-            print(f"\nWrote {', '.join(written)}")
+            say(f"\nWrote {', '.join(written)}")
+
+
+def say(text: str) -> None:
+    """Print. A reader that has had enough, such as `head`, changes no exit status."""
+    try:
+        print(text, flush=True)
+    except OSError as error:
+        # What is still buffered must not fail again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise InputError(f"Cannot write the output: {error.strerror}.") from None
 
 
 def _progress(results: Iterator[Any], total: int, label: str) -> Iterator[Any]:

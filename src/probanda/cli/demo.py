@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from probanda import output
-from probanda.cli.common import Cores, Output
+from probanda.cli.common import Cores, Output, say
 from probanda.errors import InputError
 
 if TYPE_CHECKING:
@@ -27,15 +27,15 @@ def demo(*, out: Path = Path("probanda-demo")) -> None:
         content = examples.TABLES[name]().write_csv()
         if path.is_file() and path.read_bytes() != content.encode():
             raise InputError(f"{path} has been changed. Move it, or give another --out.")
-        output.write(path, content)
+        output.write(path, "data", content)
 
     with Output().working(Cores()):
-        print("1. How often are examiners wrong? A simulated black-box study.\n")
+        say("1. How often are examiners wrong? A simulated black-box study.\n")
         rates = study.analyse(files["study"], **examples.STUDY_DESIGN, diagnostics=True)
         rates.report(folder / "simulated-study.html")
         _print_finding(rates)
 
-        print("2. How strong is this evidence? Simulated glass measurements.\n")
+        say("2. How strong is this evidence? Simulated glass measurements.\n")
         validation = slr.validate(files["glass"], scorer="two-level", require="cllr<=0.3")
         validation.report(folder / "simulated-validation.html")
         assert validation.system is not None
@@ -47,13 +47,13 @@ def demo(*, out: Path = Path("probanda-demo")) -> None:
         _print_finding(validation)
         _print_finding(case)
 
-    print(f"The simulated data and four reports are in {folder}. Next, try:\n")
-    print(f"  probanda study analyse {files['study']} --assigned-same 20 --assigned-different 40")
-    print(f"  probanda slr validate {files['scores']}")
+    say(f"The simulated data and four reports are in {folder}. Next, try:\n")
+    say(f"  probanda study analyse {files['study']} --assigned-same 20 --assigned-different 40")
+    say(f"  probanda slr validate {files['scores']}")
 
 
 def _print_finding(result: "Result") -> None:
     from probanda.report import blocks, summary, text
 
     leads = [block for block in summary(result) if isinstance(block, blocks.Lead)]
-    print(text.render(leads), end="\n\n", flush=True)
+    say(text.render(leads) + "\n")

@@ -155,7 +155,7 @@ def fitted(
 
     options = vars(measured) | vars(rows)
     model = models.MultivariateNormal.fitted(file, known_source=known_source, **options)
-    run.show(model, out, cores, file)
+    run.show(model, out, cores, file, rows.key)
 
 
 @app.command

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from cyclopts import App, Group, Parameter
 
-from probanda.cli.common import Cores, Files, Output, Rows
+from probanda.cli.common import Cores, Files, Output, Rows, Texts
 from probanda.errors import InputError
 
 app = App(name="slr", help="How strong is this evidence? Score-based likelihood ratios.")
@@ -34,7 +34,11 @@ class Comparisons:
     """The same, for the second item."""
     truth: str | None = None
     """The column that says whether the sources are the same."""
-    map: list[str] | None = None
+    count: str | None = None
+    """The column that says how often each row stands, or none."""
+    diagonal: str | None = None
+    """drop or keep a spike of perfect scores, which may compare items with themselves."""
+    map: Texts = None
     """LABEL=same or LABEL=different, for truth labels of your own."""
     same: Path | None = None
     """A bare list of same-source scores, in place of FILE."""
@@ -51,7 +55,8 @@ class Measured:
     source: list[str] | None = None
     """The column, or columns, naming each row's source."""
     item: list[str] | None = None
-    """The column naming items within a source; an item's rows are averaged."""
+    """The column naming items within a source, whose rows are averaged; or none. For comparisons,
+    the two columns of item ids."""
     features: list[str] | None = None
     """Feature columns, as names or patterns: `K39,Ti49` or `cluster*`."""
     log: list[str] | None = None
@@ -93,14 +98,14 @@ def fit(
     model
         The model file to write.
     """
-    with out.working(cores, file, comparisons.same, comparisons.different, model=model):
+    with out.working(cores, file, comparisons.same, comparisons.different, rows.key, model=model):
         from probanda import slr
 
         options = vars(comparisons) | vars(measured) | vars(rows)
         system = slr.fit(
             file, scorer=scorer, calibrator=calibrator, seed=seed, jobs=cores.jobs, **options
         )
-    system.save(model)
+    system.save(model, force=out.force)
     out.show(system)
 
 
@@ -155,7 +160,9 @@ def validate(
     """
     if model and (lr or log10_lr or ln_lr):
         raise InputError("Another tool's LRs give no model to save; leave out --out.")
-    with out.working(cores, file, test, comparisons.same, comparisons.different, model=model):
+    with out.working(
+        cores, file, test, comparisons.same, comparisons.different, rows.key, model=model
+    ):
         from probanda import slr
 
         result = slr.validate(
@@ -176,7 +183,7 @@ def validate(
             **vars(comparisons) | vars(measured) | vars(rows),
         )
         if model and result.system:
-            result.system.save(model)
+            result.system.save(model, force=out.force)
         out.show(result)
     return 1 if require and not result.passed else 0
 
@@ -191,10 +198,13 @@ def evaluate(
     known: list[Path] | None = None,
     questioned: list[Path] | None = None,
     source: list[str] | None = None,
+    item: list[str] | None = None,
     top: int | None = None,
     scale: Annotated[str | None, Parameter(help=f"{_SCALES} By default, the model's.")] = None,
     allow_failed: bool = False,
     sheet: str | None = None,
+    layout: str | None = None,
+    key: Files | None = None,
     statement: Statement = Statement(),
     out: Output = Output(),
     cores: Cores = Cores(),
@@ -215,16 +225,22 @@ def evaluate(
         Measurements of questioned items. Each meets every known source.
     source
         The column of source ids in those two files, if it is not the model's.
+    item
+        The same, for items whose rows are averaged.
     top
         Keep only this many of the highest LRs.
     allow_failed
         Use a model although it failed its validation.
     sheet
-        The sheet to read, in a workbook that has several.
+        The sheet to read, in a workbook that has several. BOOK.xlsx#SHEET does so for one input.
+    layout
+        transposed, if samples are in columns; or matrix, for scores.
+    key
+        A table of facts, such as sources, joined on the ids that it shares with the inputs.
     """
     if score and scores:
         raise InputError("Give either --score or --scores, not both.")
-    with out.working(cores, model, scores, known, questioned):
+    with out.working(cores, model, scores, known, questioned, key):
         from probanda import slr
 
         result = slr.load(model).evaluate(
@@ -235,7 +251,10 @@ def evaluate(
             top=top,
             scale=scale,
             allow_failed=allow_failed,
+            item=item,
             sheet=sheet,
+            layout=layout,
+            key=key,
             jobs=cores.jobs,
         )
     out.show(result, **vars(statement))
@@ -271,7 +290,7 @@ def case(
     construction
         specific-source, anchored, trace-anchored or general-match.
     """
-    with out.working(cores, known, questioned, population):
+    with out.working(cores, known, questioned, population, rows.key):
         from probanda import slr
 
         result = slr.case(

@@ -6,7 +6,7 @@ from pathlib import Path
 from cyclopts import App, Group, Parameter
 
 from probanda import output
-from probanda.cli.common import Cores, Files, Output, Rows
+from probanda.cli.common import Cores, Files, Output, Rows, Texts, say
 
 app = App(name="study", help="How often are examiners wrong? Error rates from black-box studies.")
 
@@ -15,7 +15,7 @@ app = App(name="study", help="How often are examiners wrong? Error rates from bl
 @dataclass(frozen=True, kw_only=True)
 class Columns:
     examiner: str | None = None
-    """The column of examiner ids."""
+    """The column of examiner ids; or several, as in file,examiner."""
     item: str | None = None
     """The column of item ids."""
     truth: str | None = None
@@ -23,13 +23,13 @@ class Columns:
     decision: str | None = None
     """The column of conclusions."""
     count: str | None = None
-    """The column of counts, in published totals."""
+    """The column of counts, in published totals; or none."""
     order: str | None = None
     """The column that tells which of an examiner's responses to one item came first."""
-    map: list[str] | None = None
+    map: Texts = None
     """LABEL=MEANING, where MEANING is same, different, identification, probable-identification,
     inconclusive, probable-exclusion, exclusion or no-value."""
-    levels: list[str] | None = None
+    levels: Texts = None
     """The conclusions in order, from the strongest exclusion to the strongest identification."""
     error_type: str | None = None
     """What per-examiner counts hold: false-positive (the default) or false-negative."""
@@ -114,7 +114,7 @@ def analyse(
     seed
         The seed of the full Bayes fit.
     """
-    with out.working(cores, file):
+    with out.working(cores, file, rows.key):
         from probanda import study
 
         result = study.analyse(
@@ -197,6 +197,7 @@ def simulate(
     unanswered: float = 0.1,
     skip_odds: float = 1.0,
     inconclusive: float = 0.15,
+    force: bool = False,
     outlook: Outlook = Outlook(),
 ) -> None:
     """Write a simulated study whose true error rates are known.
@@ -221,8 +222,10 @@ def simulate(
         How many times the odds of skipping rise for an item that would have been an error.
     inconclusive
         The share of answers that are inconclusive.
+    force
+        Replace the file if it exists.
     """
-    output.check_outputs([out], [])
+    output.check_outputs([(out, "data")], [], force)
     from probanda import study
 
     responses = study.simulate(
@@ -236,5 +239,5 @@ def simulate(
         inconclusive=inconclusive,
         **vars(outlook),
     )
-    output.write(out, responses.write_csv())
-    print(f"Wrote {responses.height:,} simulated responses to {out}")
+    output.write(out, "data", responses.write_csv(), force=force)
+    say(f"Wrote {responses.height:,} simulated responses to {out}")

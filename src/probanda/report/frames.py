@@ -10,14 +10,14 @@ from probanda.report import view_of
 from probanda.result import Result, plain
 
 
-def of(result: Result) -> dict[str, pl.DataFrame]:
+def of(result: Result, with_empty: bool = False) -> dict[str, pl.DataFrame]:
     """A view gives each table as a frame or as records, whose nested fields become columns."""
     frames = {}
     for name, table in view_of(result).tables(result).items():
         if not isinstance(table, pl.DataFrame):
             records = [dict(_flat(record)) for record in plain(list(table))]
             table = pl.DataFrame(records, infer_schema_length=None)
-        if table.height:
+        if table.height or with_empty:
             frames[name] = table
     return frames
 

@@ -15,8 +15,9 @@ from probanda.slr.calibrators import CALIBRATORS
 from probanda.slr.cases import Cases
 from probanda.slr.comparisons import Pairs
 from probanda.slr.evaluation import Evaluation
+from probanda.slr.layout import Layout
 from probanda.slr.measurements import Contrast, Measurements
-from probanda.slr.reading import Layout, load_measurements
+from probanda.slr.read_measurements import load_measurements
 from probanda.slr.safeguards import ItemSafeguards
 from probanda.slr.safeguards.items import Move
 from probanda.slr.samples import Samples, notes_on, rows_among
@@ -42,6 +43,8 @@ def case(
     log: Names = None,
     where: tables.Conditions = None,
     sheet: str | None = None,
+    layout: str | None = None,
+    key: tables.Data = None,
     scorer: Any = None,
     calibrator: str = "spline",
     scale: str = "evett",
@@ -65,14 +68,21 @@ def case(
     check_seed(seed)
     construction = choose("construction", construction, CONSTRUCTIONS)
     method, verbal = choose("calibrator", calibrator, CALIBRATORS), scale_named(scale)
-    layout = Layout.of(
-        source=source, item=item, features=features, log=log, where=where, sheet=sheet
+    stated = Layout.of(
+        source=source,
+        item=item,
+        features=features,
+        log=log,
+        where=where,
+        sheet=sheet,
+        layout=layout,
+        key=key,
     )
-    loaded = load_measurements(tables.read(population, layout.headings, sheet).where(where), layout)
-    columns = loaded.features, loaded.source, loaded.item, sheet
+    loaded = load_measurements(stated.read(population), stated)
+    columns = loaded.features, loaded.source, stated.item or loaded.item, tables.Form(sheet, layout)
     suspects = Samples.read(known, "known", *columns)
     marks = Samples.read(questioned, "questioned", *columns)
-    samples, notes = suspects.data, notes_on(suspects, marks)
+    samples, notes = suspects.data, notes_on(suspects, marks, sheet)
     assert isinstance(loaded.data, Measurements)
     others = _without_known(loaded.data, samples, notes)
     if (fewest := int(samples.counts.min())) < 3:
@@ -97,7 +107,7 @@ def case(
         )
     notes.append("This case-specific system has no separate validation.")
     options = given(
-        **vars(layout), construction=construction, scorer=learner.name, calibrator=method
+        **stated.options, construction=construction, scorer=learner.name, calibrator=method
     )
     inputs = suspects.table.inputs + marks.table.inputs + loaded.inputs
     return Evaluation.of(

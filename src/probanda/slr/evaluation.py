@@ -149,12 +149,13 @@ class Evaluation(Result):
         prosecution: str | None = None,
         defence: str | None = None,
         relevant_population: str | None = None,
+        force: bool = False,
     ) -> None:
         """Write a case statement, with the propositions and the population in your words."""
         from probanda.report import case, html
 
         page = case.page(self, prosecution, defence, relevant_population)
-        output.write(path, html.page(page, self), self.provenance.hashes)
+        output.write(path, "report", html.page(page, self), self.provenance.hashes, force)
 
     def to_dict(self) -> dict[str, Any]:
         worded = len(self) <= MOST_STATEMENTS

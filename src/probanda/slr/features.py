@@ -3,12 +3,12 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, cast
 
 import numpy as np
 
 from probanda import capacity
-from probanda.arrays import Floats, Ints
+from probanda.arrays import Bools, Floats, Ints
 from probanda.errors import InputError, listing
 
 if TYPE_CHECKING:
@@ -17,9 +17,11 @@ if TYPE_CHECKING:
 _BOOKKEEPING = re.compile(
     r"^(unnamed.*|\.\.\.\d+|#|n[or]\.?|row|index|idx|item|piece|sample|measurement|fold|split\d*"
     r"|rep|replicate|repeat|run|seq|sequence|order|session|batch|case)([\W_]*(no|nr|num|number))?\.?$"
-    r"|(^|[\W_])(id|number|nr)$"
+    r"|(^|[\W_])(id|number|nr|date|day|timestamp)$|^date[\W_]"
 )
-_NUMBERING = "an id, or a number that follows the rows, the replicates or the source"
+_NUMBERING = "an id, a date, or a number that follows the rows or the replicates"
+_OR = "or leave it out with --features"
+_DATE = r"^(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?$"
 # A pattern that holds over this many rows is no chance.
 LONG_RUN = 12
 
@@ -48,12 +50,14 @@ class Features:
         patterns: list[str],
         log: list[str],
         taken: Collection[str],
-        source: Ints | None,
+        design: Ints | Bools,
     ) -> tuple[Self, list[str]]:
         """The features and notes on them. A column that is named outright is always used.
 
         Patterns, and the default of every column, pass over text and bookkeeping numbers.
+        ``design`` is each item's source, or whether each comparison is of the same source.
         """
+        source = None if design.dtype == bool else cast(Ints, design)
         names: list[str] = []
         suspect: list[str] = []
         passed: dict[str, list[str]] = {"text or empty": [], _NUMBERING: []}
@@ -65,14 +69,18 @@ class Features:
                 if column in taken or column in names:
                     continue
                 if not outright and not table.mostly_numbers(column):
+                    if (spoilt := table.nearly_numbers(column)) is not None:
+                        table.refuse(spoilt, column, f"is no plain number. Mend the column, {_OR}")
                     passed["text or empty"].append(column)
                 elif not outright and _is_bookkeeping(table, column, source):
                     passed[_NUMBERING].append(column)
                 else:
                     names.append(column)
-                    if not outright and _follows_the_design(table.numbers(column), source):
+                    if not outright:
+                        _refuse_giveaway(table, column, design)
+                    if not outright and _follows_the_rows(table.numbers(column), source):
                         suspect.append(column)
-        # If every column follows the design, the file was simply written in order.
+        # If every column follows the rows, the file was simply written in order.
         if len(suspect) < len(names):
             names = [name for name in names if name not in suspect]
             passed[_NUMBERING] += suspect
@@ -109,6 +117,8 @@ class Features:
 
 def _is_bookkeeping(table: "Table", column: str, source: Ints | None) -> bool:
     """Row, id and replicate numbers tell sources apart without measuring anything."""
+    if table.text(column).str.contains(_DATE).all():
+        return True
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column).casefold()
     if _BOOKKEEPING.search(words):
         cells = table.text(column).drop_nulls()
@@ -125,17 +135,42 @@ def _is_bookkeeping(table: "Table", column: str, source: Ints | None) -> bool:
     return bool(len(within) and (within == 1).all())
 
 
-def _follows_the_design(values: Floats, source: Ints | None) -> bool:
-    """Whether a column rises with the rows, like a time, or is fixed by the source, like a year."""
+def _refuse_giveaway(table: "Table", column: str, design: Ints | Bools) -> None:
+    """Such a column makes any system look perfect. It may also be real, so the user must say."""
+    values = table.numbers(column)
     if len(values) < LONG_RUN or np.ptp(values) == 0:
+        return
+    if design.dtype == bool:
+        sides = values[design], values[~design]
+        gives_away = any(
+            len(one) >= 3
+            and not np.ptp(one)
+            and one[0] not in other
+            and len(set(other[:1000])) <= 2
+            for one, other in (sides, sides[::-1])
+        )
+        cause = "gives the truth away"
+    else:
+        within = _steps_within(values, cast(Ints, design))
+        gives_away, cause = (
+            len(within) >= LONG_RUN and not within.any(),
+            "never varies within a source",
+        )
+    if gives_away:
+        raise InputError(
+            f"{table.name}: the column {column!r} {cause}. Name the features with --features, and "
+            "include it only if it is measured as it would be in a case."
+        )
+
+
+def _follows_the_rows(values: Floats, source: Ints | None) -> bool:
+    """Whether a column rises with the rows, like a time."""
+    if len(values) < LONG_RUN:
         return False
     steps = np.diff(values)
     in_order = bool((steps > 0).all() or (steps < 0).all())
-    if source is None:
-        # Comparisons may have been sorted by a real feature.
-        return in_order and not (values % 1).any()
-    within = _steps_within(values, source)
-    return in_order or (len(within) >= LONG_RUN and not within.any())
+    # Comparisons may have been sorted by a real feature.
+    return in_order and (source is not None or not (values % 1).any())
 
 
 def _steps_within(values: Floats, source: Ints) -> Floats:

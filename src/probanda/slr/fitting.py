@@ -13,8 +13,10 @@ from probanda.slr.calibrators import CALIBRATORS
 from probanda.slr.compared import Compared
 from probanda.slr.comparisons import FEWEST_UNITS
 from probanda.slr.guarantees import BOUNDED_LR
+from probanda.slr.layout import Layout, Loaded
 from probanda.slr.measurements import Measurements, Sizes
-from probanda.slr.reading import Layout, Loaded, load, load_lists
+from probanda.slr.read_comparisons import load_lists
+from probanda.slr.reading import load
 from probanda.slr.safeguards import ItemSafeguards, RowSafeguards, Safeguards
 from probanda.slr.scorers import Dataset, Learner, Saved, learner_for
 from probanda.slr.system import System
@@ -41,6 +43,8 @@ def fit(
     source_a: Names = None,
     source_b: Names = None,
     truth: str | None = None,
+    count: str | None = None,
+    diagonal: str | None = None,
     source: Names = None,
     item: Names = None,
     features: Names = None,
@@ -48,6 +52,8 @@ def fit(
     map: labels.LabelMap = None,
     where: tables.Conditions = None,
     sheet: str | None = None,
+    layout: str | None = None,
+    key: tables.Data = None,
     scorer: Any = None,
     calibrator: str = "spline",
     construction: str | None = None,
@@ -63,11 +69,27 @@ def fit(
     """
     check_seed(seed)
     method = choose("calibrator", calibrator, CALIBRATORS)
-    layout = Layout.of(
-        score, source_a, source_b, truth, source, item, features, log, map, where, sheet
+    columns = Layout.of(
+        score=score,
+        source_a=source_a,
+        source_b=source_b,
+        truth=truth,
+        count=count,
+        diagonal=diagonal,
+        source=source,
+        item=item,
+        features=features,
+        log=log,
+        map=map,
+        where=where,
+        sheet=sheet,
+        layout=layout,
+        key=key,
     )
-    loaded = load_input(data, same, different, layout)
-    return build(loaded, layout, learner_for(scorer, loaded.data), method, construction, seed, jobs)
+    loaded = load_input(data, same, different, columns)
+    return build(
+        loaded, columns, learner_for(scorer, loaded.data), method, construction, seed, jobs
+    )
 
 
 def load_input(data: tables.Data, same: Any, different: Any, layout: Layout) -> Loaded:
@@ -75,9 +97,9 @@ def load_input(data: tables.Data, same: Any, different: Any, layout: Layout) -> 
         return load(data, layout)
     if data is not None or same is None or different is None:
         raise InputError("Give either one table, or both --same and --different.")
-    if unused := [name for name in given(**vars(layout)) if name != "sheet"]:
+    if unused := [name for name in layout.options if name not in ("sheet", "diagonal")]:
         raise InputError(f"--{unused[0].replace('_', '-')} does not apply to two bare lists.")
-    return load_lists(same, different, layout.sheet)
+    return load_lists(same, different, layout)
 
 
 def build(
@@ -102,7 +124,7 @@ def build(
     notes += _wild_sources(loaded, weigher.safeguards)
     if weigher.calibrations[0].calibrator.limits == (0, 0):
         notes.append("The data show no evidence either way, so every LR of this model is 1.")
-    options = given(**vars(layout), scorer=learner.name, calibrator=method)
+    options = given(**layout.options, scorer=learner.name, calibrator=method)
     return System(
         takes=takes,
         features=loaded.features,

@@ -15,8 +15,9 @@ from probanda import capacity, tables
 from probanda.arrays import LN10, Floats, scale_of
 from probanda.errors import InputError, check_range
 from probanda.result import InputFile
+from probanda.slr.layout import Layout
 from probanda.slr.measurements import Measurements
-from probanda.slr.reading import Layout, load_measurements
+from probanda.slr.read_measurements import load_measurements
 from probanda.slr.training import require_sources
 from probanda.tables import Names
 
@@ -148,13 +149,22 @@ class MultivariateNormal(Model):
         log: Names = None,
         where: tables.Conditions = None,
         sheet: str | None = None,
+        layout: str | None = None,
+        key: tables.Data = None,
     ) -> Self:
         """The model of your measurements. By default the known source is of middling rarity."""
-        layout = Layout.of(
-            source=source, item=item, features=features, log=log, where=where, sheet=sheet
+        stated = Layout.of(
+            source=source,
+            item=item,
+            features=features,
+            log=log,
+            where=where,
+            sheet=sheet,
+            layout=layout,
+            key=key,
         )
-        table = tables.read(data, layout.headings, sheet).where(where)
-        loaded = load_measurements(table, layout)
+        table = stated.read(data)
+        loaded = load_measurements(table, stated)
         items, names = loaded.data, loaded.names
         assert isinstance(items, Measurements)
         assert names is not None

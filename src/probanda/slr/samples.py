@@ -9,13 +9,13 @@ import polars as pl
 
 from probanda import capacity, tables
 from probanda.arrays import Bools, Floats
-from probanda.errors import InputError, check_range, listing
+from probanda.errors import InputError, check_count, listing
 from probanda.slr.cases import Cases
 from probanda.slr.features import Features
 from probanda.slr.matching import Matcher
 from probanda.slr.measurements import Measurements
-from probanda.slr.reading import averaged_items, without_copies
-from probanda.tables import Coded, Table
+from probanda.slr.read_measurements import averaged_items, item_columns, shared_ids, without_copies
+from probanda.tables import Coded, Form, Table
 from probanda.wording import counted
 
 
@@ -38,17 +38,24 @@ class Samples:
         features: Features,
         source: Sequence[str],
         item: Sequence[str],
-        sheet: str | None,
+        form: Form,
     ) -> Self:
-        table = tables.read(data, [*features.names, *source], sheet)
+        """A file without a column of sources holds one source."""
+        table = tables.read(data, [*features.names, *source], form)
         table.refuse_summary_rows(table.columns)
-        notes = []
+        notes = list(table.notes)
         found = [name for name in source if table.optional_role(None, [name], "--source")]
         columns = [table.column(name) for name in (source if found else [])]
         if not columns and (usual := table.find("source")):
             columns = [usual]
+        pooled = not columns
+        if pooled and len(table.files) > 1:
+            table, columns = table.with_file_names("source"), ["source"]
+            notes.append(f"Each {role} file was taken as one source, as none has a column of them.")
+        values = features.read(table)
         if columns:
             (coded,) = table.ids(columns)
+            notes += shared_ids(table, coded, values, columns)
         else:
             coded = Coded(np.zeros(len(table), np.int32), pl.Series([role]))
             if len(table) > 1:
@@ -56,11 +63,13 @@ class Samples:
                     f"{table.name} has no column {listing(map(repr, source))}, so its "
                     f"{len(table):,} rows were taken as replicates of one {role} source."
                 )
-        nested = [table.column(name) for name in item]
-        values, rows = averaged_items(table, features.read(table), columns, nested)
+        nested = item_columns(table, columns, list(item), used=list(features.names))
+        if nested and not item:
+            notes.append(f"{table.name}: the rows of each {nested[0]!r} were averaged.")
+        values, rows = averaged_items(table, values, columns, nested)
         items = Measurements.of(values, coded.codes[rows], sort_by=features.sorting)
         items = without_copies(items, table.name, notes)
-        return cls(role, items, coded.names, table, not columns, tuple(notes))
+        return cls(role, items, coded.names, table, pooled, tuple(notes))
 
 
 def rows_among(rows: Floats, others: Floats) -> Bools:
@@ -69,7 +78,13 @@ def rows_among(rows: Floats, others: Floats) -> Bools:
     return hashes[0].is_in(hashes[1].implode()).to_numpy()
 
 
-def notes_on(known: Samples, questioned: Samples) -> list[str]:
+def notes_on(known: Samples, questioned: Samples, sheet: str | None) -> list[str]:
+    if sheet and known.table.files == questioned.table.files:
+        book = known.table.name
+        raise InputError(
+            f"--sheet would compare one sheet of {book} with itself. Give each side its own, as "
+            f"{book}#SHEET."
+        )
     notes = [*known.notes, *questioned.notes]
     if copied := int(rows_among(questioned.data.values, known.data.values).sum()):
         notes.append(
@@ -83,12 +98,13 @@ def compare(
     matcher: Matcher, known: Samples, questioned: Samples, top: int | None, jobs: int | None
 ) -> tuple[Cases, list[str]]:
     """Every known source against every questioned one, with what the user should know."""
-    notes, pairs = notes_on(known, questioned), len(known.names) * len(questioned.names)
+    notes: list[str] = []
+    pairs = len(known.names) * len(questioned.names)
     if top is None:
         where = "Every known against every questioned source, without --top"
         capacity.check(where, pairs, capacity.ROWS, "results")
     else:
-        check_range("--top", top, 1, capacity.ROWS)
+        check_count("--top", top, 1, capacity.ROWS)
     notes += [note for side in (known, questioned) for note in _discord(matcher, side)]
     a, b = (np.unique(side.data.counts).tolist() for side in (known, questioned))
     if past := [f"{k} v {q}" for k in a for q in b if matcher.sizes_for(k, q) != (k, q)]:

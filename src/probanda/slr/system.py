@@ -63,19 +63,22 @@ class System(Result):
         known: Any = None,
         questioned: Any = None,
         source: str | Iterable[str] | None = None,
+        item: str | Iterable[str] | None = None,
         top: int | None = None,
         scale: str | None = None,
         allow_failed: bool = False,
         sheet: str | None = None,
+        layout: str | None = None,
+        key: Any = None,
         jobs: int | None = None,
     ) -> Evaluation:
         """The LRs of cases.
 
         ``scores`` is a number, an array, or a table with a ``score`` column or the comparison
         features. For measurements, every ``known`` source meets every ``questioned`` one, and
-        ``top`` keeps only that many of the strongest results. ``source`` names their column of
-        ids, if it is not the model's. ``scale`` is by default that of the model's validation. A
-        model that failed its validation is refused, unless ``allow_failed``.
+        ``top`` keeps only that many of the strongest results. ``source`` and ``item`` name their
+        columns of ids, if they are not the model's. ``scale`` is by default that of the model's
+        validation. A model that failed its validation is refused, unless ``allow_failed``.
         """
         record = self.validation
         if record and not record.passed and not allow_failed:
@@ -87,23 +90,28 @@ class System(Result):
         if self.takes == "measurements":
             if known is None or questioned is None or scores is not None:
                 raise InputError("This model compares measurements: give --known and --questioned.")
-            from probanda.slr.samples import Samples, compare
-            from probanda.tables import names_in
+            from probanda.slr.samples import Samples, compare, notes_on
+            from probanda.tables import Form, names_in
 
-            columns = self.features, names_in(source) or self.source_columns, self.item_columns
-            a = Samples.read(known, "known", *columns, sheet)
-            b = Samples.read(questioned, "questioned", *columns, sheet)
+            ids = names_in(source) or self.source_columns, names_in(item) or self.item_columns
+            columns = self.features, *ids, Form(sheet, layout, key)
+            a = Samples.read(known, "known", *columns)
+            b = Samples.read(questioned, "questioned", *columns)
             if source and a.pooled and b.pooled:
                 a.table.column(names_in(source)[0], option="--source")
-            cases, notes = compare(Matcher(self.weigher), a, b, top, jobs)
+            notes = notes_on(a, b, sheet)
+            cases, found = compare(Matcher(self.weigher), a, b, top, jobs)
+            notes += found
             inputs = a.table.inputs + b.table.inputs
         else:
-            if scores is None or any(each is not None for each in (known, questioned, source, top)):
+            if scores is None or any(
+                each is not None for each in (known, questioned, source, item, top)
+            ):
                 raise InputError(
                     f"This model takes {self.takes}: give --score or --scores, and none of "
-                    "--known, --questioned, --source and --top."
+                    "--known, --questioned, --source, --item and --top."
                 )
-            values, inputs, notes = self._values(scores, sheet)
+            values, inputs, notes = self._values(scores, sheet, layout, key)
             score, guarded = self.weigher.weigh(values)
             cases = Cases.of(score.copy(), guarded)
         if self.sources is None:
@@ -111,7 +119,14 @@ class System(Result):
         notes += [*self._validation_notes(cases), *self._format_notes(cases)]
         made = self.provenance
         options = given(
-            scale=scale, source=source, top=top, allow_failed=allow_failed or None, model=made
+            scale=scale,
+            source=source,
+            item=item,
+            layout=layout,
+            sheet=sheet,
+            top=top,
+            allow_failed=allow_failed or None,
+            model=made,
         )
         return Evaluation.of(
             cases,
@@ -138,7 +153,7 @@ class System(Result):
             calibrations.append(replace(each, calibrator=held, rates=(rates, *own)))
         return replace(self, calibrations=tuple(calibrations), validation=record)
 
-    def save(self, path: output.StrPath) -> None:
+    def save(self, path: output.StrPath, *, force: bool = False) -> None:
         """Write the model as one file of plain data, which ``load`` opens."""
         if not isinstance(self.scorer, Saved):
             raise InputError(
@@ -147,7 +162,7 @@ class System(Result):
             )
         from probanda.slr.io import model_file
 
-        model_file.save(self, path)
+        model_file.save(self, path, force)
 
     def to_dict(self) -> dict[str, Any]:
         """A summary; ``save`` writes the whole model."""
@@ -198,7 +213,9 @@ class System(Result):
             "here. Refit and validate the model again before using it in a case."
         )
 
-    def _values(self, scores: Any, sheet: str | None) -> tuple[Floats, _Inputs, list[str]]:
+    def _values(
+        self, scores: Any, sheet: str | None, layout: str | None, key: Any
+    ) -> tuple[Floats, _Inputs, list[str]]:
         """The table reader is loaded only for tables, so that one score is evaluated quickly."""
         names = self.features.names
         inputs: _Inputs = ()
@@ -206,10 +223,14 @@ class System(Result):
         if is_table(scores):
             from probanda import tables
 
-            if self.takes == "comparison features":
-                table = tables.read(scores, names, sheet)
-                return self.features.read(table), table.inputs, []
-            scores, table = tables.read_list(scores, sheet, names[0])
+            if self.takes == "comparison features" or layout or key is not None:
+                table = tables.read(scores, names, tables.Form(sheet, layout, key), every_row=True)
+                table.refuse_summary_rows(table.columns)
+                if self.takes == "comparison features" or not table.find("score"):
+                    return self.features.read(table), table.inputs, list(table.notes)
+                scores = table.numbers(table.column("score"))
+            else:
+                scores, table = tables.read_list(scores, sheet, names[0], every_row=True)
             inputs, notes = table.inputs, list(table.notes)
         elif self.takes == "comparison features":
             raise InputError(f"This model needs --scores with the columns {listing(names)}.")

@@ -9,7 +9,7 @@ import polars as pl
 
 from probanda import capacity, tables
 from probanda.arrays import LN10, Ints
-from probanda.errors import InputError, check_range, check_seed, choose, listing
+from probanda.errors import InputError, check_count, check_seed, choose, listing
 from probanda.estimate import Estimate
 from probanda.result import NOT_IN_JSON, Provenance, Result, given
 from probanda.slr import training
@@ -22,9 +22,10 @@ from probanda.slr.criteria import BASELINE, Criterion, Record, Verdict, group_ba
 from probanda.slr.fitting import Recipe, build, construction_of, load_input
 from probanda.slr.folds import FOLDS, deal
 from probanda.slr.held_out import HeldOut, hold_out
+from probanda.slr.layout import Layout, Loaded
 from probanda.slr.measurements import Measurements, Sizes
 from probanda.slr.misleading import MisleadingRates
-from probanda.slr.reading import Layout, Loaded, load
+from probanda.slr.reading import load
 from probanda.slr.scorers import Learner, learner_for
 from probanda.slr.system import System
 from probanda.tables import Names, labels, names_in
@@ -81,6 +82,8 @@ def validate(
     source_a: Names = None,
     source_b: Names = None,
     truth: str | None = None,
+    count: str | None = None,
+    diagonal: str | None = None,
     source: Names = None,
     item: Names = None,
     features: Names = None,
@@ -88,6 +91,8 @@ def validate(
     map: labels.LabelMap = None,
     where: tables.Conditions = None,
     sheet: str | None = None,
+    layout: str | None = None,
+    key: tables.Data = None,
     scorer: Any = None,
     calibrator: Names = "spline",
     construction: str | None = None,
@@ -95,7 +100,7 @@ def validate(
     log10_lr: str | None = None,
     ln_lr: str | None = None,
     folds: int = FOLDS,
-    replicates: Sizes = (1, 1),
+    replicates: Sizes | int = (1, 1),
     by: str | None = None,
     require: Names = None,
     scale: str = "evett",
@@ -109,24 +114,46 @@ def validate(
     as they are. ``require`` lists criteria such as ``"cllr<=0.2"``.
     """
     check_seed(seed)
-    check_range("--folds", folds, 2, 100)
+    check_count("--folds", folds, 2, 100)
     verbal = scale_named(scale)
     required = [Criterion.parse(text) for text in names_in(require)]
     methods = [choose("calibrator", name, CALIBRATORS) for name in names_in(calibrator or "spline")]
-    layout = Layout.of(
-        score, source_a, source_b, truth, source, item, features, log, map, where, sheet
+    columns = Layout.of(
+        score=score,
+        source_a=source_a,
+        source_b=source_b,
+        truth=truth,
+        count=count,
+        diagonal=diagonal,
+        source=source,
+        item=item,
+        features=features,
+        log=log,
+        map=map,
+        where=where,
+        sheet=sheet,
+        layout=layout,
+        key=key,
+        by=by,
     )
-    layout = replace(layout, by=by)
     external = {k: v for k, v in (("lr", lr), ("log10_lr", log10_lr), ("ln_lr", ln_lr)) if v}
     if external:
-        if score or features or log or scorer is not None or test is not None or len(external) > 1:
+        if (
+            columns.score
+            or columns.features
+            or columns.log
+            or scorer is not None
+            or test is not None
+            or len(external) > 1
+        ):
             raise InputError(
                 "--lr, --log10-lr and --ln-lr judge one column as it is; give no other score."
             )
-        layout = replace(layout, score=[*external.values()], ratios="plain" if lr else "logged")
-    loaded = tested = load_input(data, same, different, layout)
+        columns = replace(columns, score=[*external.values()], ratios="plain" if lr else "logged")
+    loaded = tested = load_input(data, same, different, columns)
     construction_of(loaded, construction)
-    sizes = max(replicates), min(replicates)
+    counts = np.atleast_1d(replicates).tolist()
+    sizes = max(counts), min(counts)
     if sizes not in loaded.data.supported_sizes():
         supported = ", ".join(f"{k} {q}" for k, q in loaded.data.supported_sizes())
         raise InputError(f"These data support only --replicates {supported}.")
@@ -142,7 +169,7 @@ def validate(
         if test is None:
             tests, method = _folds(loaded, learners, folds, seed)
         else:
-            tested = load(test, layout, loaded.features)
+            tested = load(test, columns, loaded.features)
             notes += [*tested.notes, *_shared_sources(loaded, tested)]
             tests, method = [tested.data], "a separate test file"
         recipes = [Recipe(loaded.features.names, each, methods) for each in learners]
@@ -181,12 +208,12 @@ def validate(
             inputs=tested.inputs,
             scale=verbal,
         )
-        system = build(loaded, layout, learners[0], methods[0], construction, seed, jobs)
+        system = build(loaded, columns, learners[0], methods[0], construction, seed, jobs)
         system = system.validated(
             record, (assessment.elub.low, assessment.elub.high), _rates(first)
         )
     options = given(
-        **vars(replace(layout, score=[], ratios=None) if external else layout),
+        **(replace(columns, score=[]) if external else columns).options,
         **external,
         scorer=[learner.name for learner in learners],
         calibrator=methods,
@@ -272,7 +299,7 @@ def _shared_sources(fitted: Loaded, tested: Loaded) -> list[str]:
     if type(fitted.data) is not type(tested.data):
         raise InputError("The test file must be of the same kind as the file that is fitted.")
     name = tested.inputs[0].name
-    if {file.sha256 for file in fitted.inputs} & {file.sha256 for file in tested.inputs}:
+    if fitted.inputs[0].content in {file.content for file in tested.inputs}:
         raise InputError(f"{name} is also the fitted file. Leave out --test to cross-validate.")
     if fitted.names is None or tested.names is None:
         return []

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from probanda import tables
 from probanda.errors import InputError, check_range, check_seed, choose
@@ -13,10 +14,12 @@ from probanda.study.conclusions import conclusion_lrs
 from probanda.study.data import ERROR_TYPES, TREATMENTS, WRONG, Arm
 from probanda.study.design import Facts
 from probanda.study.inconclusives import inconclusives
+from probanda.study.layout import HEADINGS, Layout
 from probanda.study.priors import Priors
 from probanda.study.rates import DEFAULT_MODELS, MODELS, UNCONVERGED, Settings, error_rates
-from probanda.study.reading import HEADINGS, Layout, read_study
+from probanda.study.reading import read_study
 from probanda.study.results import NOT_RETURNED, Group, StudyResult
+from probanda.study.wide import lengthen
 from probanda.tables import labels
 from probanda.wording import percent
 
@@ -50,6 +53,8 @@ def analyse(
     by: tables.Names = None,
     where: tables.Conditions = None,
     sheet: str | None = None,
+    layout: str | None = None,
+    key: tables.Data = None,
     seed: int = 0,
     jobs: int | None = None,
 ) -> StudyResult:
@@ -76,7 +81,7 @@ def analyse(
     )
     columns = examiner, item, truth, decision, count
     assigned = {"same": assigned_same, "different": assigned_different}
-    layout = Layout(
+    stated = Layout(
         examiner=examiner,
         item=item,
         truth=truth,
@@ -85,6 +90,7 @@ def analyse(
         order=order,
         meanings=labels.parse_map(map),
         levels=tables.names_in(levels),
+        by=tables.names_in(by),
         error_type=error_type,
         assigned=assigned,
         enrolled=enrolled,
@@ -92,17 +98,23 @@ def analyse(
     facts = Facts(
         name, item_set and choose("--item-set", item_set, ["open", "closed"]), recruitment, blinding
     )
-    table = tables.read(data, [*HEADINGS, *filter(None, columns)], sheet).where(where)
-    study = read_study(table, layout)
+    headings = [*HEADINGS, *tables.names_in(filter(None, columns)), *stated.by]
+    form = tables.Form(sheet, layout, key)
+    table = tables.read(data, headings, form, stated.roles, partial(lengthen, stated))
+    if examiner and not table.find(examiner) and len(parts := tables.names_in(examiner)) > 1:
+        ids = table.id_text([table.column(part, option="--examiner") for part in parts])
+        table = replace(table, frame=table.frame.with_columns(ids.alias(examiner)))
+    table = table.where(where)
+    study = read_study(table, stated)
     firsts = table.rows(study.responses.turn == 0) if by and study.responses else table
-    breakdown = tuple(g for each in tables.names_in(by) for g in _groups(firsts, layout, each))
+    breakdown = tuple(g for each in tables.names_in(by) for g in _groups(firsts, stated, each))
     rates = error_rates(study, settings)
 
     options = given(
         **dict(zip(("examiner", "item", "truth", "decision", "count"), columns, strict=True)),
         order=order,
-        map=layout.meanings,
-        levels=layout.levels,
+        map=stated.meanings,
+        levels=stated.levels,
         **vars(facts),
         prevalence=prevalence,
         error_type=error_type,
@@ -117,6 +129,7 @@ def analyse(
         by=tables.names_in(by),
         where=table.conditions,
         sheet=sheet,
+        layout=layout,
     )
     result = StudyResult(
         false_positive=rates.get("different"),

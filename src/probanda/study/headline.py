@@ -15,7 +15,7 @@ from probanda.arrays import Floats
 from probanda.estimate import TAIL, Estimate
 
 UNSEEN_SHARE, WORSE_SHARE = 0.25, 0.35
-MANY, COMMON = 40, 0.035
+FEW, MANY, COMMON = 15, 29, 0.035
 
 
 class Tally(NamedTuple):
@@ -52,9 +52,10 @@ def limits(examiners: Tally, items: Tally | None, tail: float = TAIL) -> tuple[F
     fewest = np.min([each.units for each in tallies], axis=0)
     # A lone examiner or item shows nothing of how much others differ.
     variance = np.where(fewest < 2, binomial * total, variance)
-    # Few units can miss a bad one altogether, and where events are common a bad one is worse.
+    # Under MANY units often miss a bad one in ten, which where events are common is worse than the
+    # usual allowance. Up to FEW, that allowance is a large enough part of the whole as it is.
     common = np.minimum(events, total - events) > COMMON * total
-    share = np.where((fewest < MANY) & common, WORSE_SHARE, UNSEEN_SHARE)
+    share = np.where((fewest > FEW) & (fewest < MANY) & common, WORSE_SHARE, UNSEEN_SHARE)
     unseen = np.maximum(np.where(fewest < 2, 0.5, share) * size, 1)
 
     def upper(count: Floats) -> Floats:

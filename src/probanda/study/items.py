@@ -28,7 +28,7 @@ def variation(rows: Responses, event: Bools) -> Variation | None:
     count = len(event)
     if count < 3 or event.all() or not event.any():
         return None
-    residual = event - event.mean()
+    hits = int(event.sum())
     # The mean squared difference of two responses leaves out the component that they share.
     squares, pairs = np.empty(2), np.empty(2)
     for index, units in enumerate((rows.examiner, rows.item)):
@@ -37,7 +37,7 @@ def variation(rows: Responses, event: Bools) -> Variation | None:
     apart = count * (count - 1.0) - pairs.sum()
     if not pairs.all() or apart <= 0:
         return None
-    total = (count * (residual @ residual) - squares.sum()) / apart
+    total = (hits * (count - hits) - squares.sum()) / apart
     if total <= 0:
         return None
     shares: Floats = np.clip(1 - squares / pairs / total, 0, 1)

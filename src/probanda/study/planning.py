@@ -10,7 +10,7 @@ import polars as pl
 
 from probanda import capacity, parallel
 from probanda.arrays import Floats, blocks
-from probanda.errors import InputError, check_range, check_seed
+from probanda.errors import InputError, check_count, check_range, check_seed
 from probanda.result import Provenance, Result, given
 from probanda.study import headline
 from probanda.study.headline import Tally
@@ -95,7 +95,7 @@ def plan(
     check_range("--power", power, 0.5, 0.99)
     sizes = sorted({items} if isinstance(items, int) else set(items))
     for size in sizes:
-        check_range("--items", size, 1, capacity.ITEMS_PER_EXAMINER)
+        check_count("--items", size, 1, capacity.ITEMS_PER_EXAMINER)
     outlook = _Outlook(
         bound,
         error_rate,
@@ -198,9 +198,9 @@ def simulate(
     unanswered. Unanswered items, and examiners who drop out, have no rows.
     """
     check_seed(seed)
-    check_range("--examiners", examiners, 1, capacity.EXAMINERS)
-    check_range("--items-same", items_same, 0, capacity.ITEMS_PER_EXAMINER)
-    check_range("--items-different", items_different, 0, capacity.ITEMS_PER_EXAMINER)
+    check_count("--examiners", examiners, 1, capacity.EXAMINERS)
+    check_count("--items-same", items_same, 0, capacity.ITEMS_PER_EXAMINER)
+    check_count("--items-different", items_different, 0, capacity.ITEMS_PER_EXAMINER)
     check_range("--skip-odds", skip_odds, 1e-6, 1e6)
     _check_shares(
         false_positive_rate=false_positive_rate,

@@ -1,55 +1,38 @@
 """From a table of responses, per-examiner counts or published totals to a study."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from probanda import capacity
 from probanda.arrays import Bools, Ints
-from probanda.errors import InputError, check_range, choose, listing
+from probanda.errors import InputError, check_count, choose, listing
 from probanda.study.data import RIGHT, WRONG, Arm, Responses, Study
 from probanda.study.design import Returned, assigned_items, with_dropouts
+from probanda.study.layout import COUNT, DECISION, EXAMINER, ITEM, Layout
 from probanda.study.scale import THREE_LEVELS, Scale, read_conclusions
+from probanda.study.wide import looks_wide
 from probanda.tables import Coded, Table, labels
+from probanda.tables.counts import NONE, count_column
 from probanda.tables.header import key
 from probanda.wording import counted
-
-EXAMINER = ("examiner", "examiner_id", "participant", "anonid", "participant (anonid)")
-ITEM = ("item", "item_id", "pair_id", "packet_id")
-DECISION = ("decision", "conclusion", "compare_value")
-COUNT = ("count", "number")
-HEADINGS = (*EXAMINER, *ITEM, *labels.TRUTH_COLUMNS, *DECISION, *COUNT, "assigned", "errors")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Layout:
-    """What the user says about the file, and about the study behind it."""
-
-    examiner: str | None
-    item: str | None
-    truth: str | None
-    decision: str | None
-    count: str | None
-    order: str | None
-    meanings: list[str]
-    levels: list[str]
-    error_type: str | None
-    assigned: dict[str, int | None]
-    enrolled: int | None
 
 
 def read_study(table: Table, layout: Layout) -> Study:
     for truth, assigned in layout.assigned.items():
         if assigned is not None:
-            check_range(f"--assigned-{truth}", assigned, 1, capacity.ITEMS_PER_EXAMINER)
+            check_count(f"--assigned-{truth}", assigned, 1, capacity.ITEMS_PER_EXAMINER)
     if layout.enrolled is not None:
-        check_range("--enrolled", layout.enrolled, 1, capacity.EXAMINERS)
+        check_count("--enrolled", layout.enrolled, 1, capacity.EXAMINERS)
+    if not layout.decision and looks_wide(table, layout):
+        raise InputError(
+            f"{table.name} has no column 'decision'. If it has a column for each item, or for each "
+            "conclusion, give --layout wide."
+        )
     has_examiners = layout.examiner or table.find(*EXAMINER)
     if not (layout.decision or table.find(*DECISION)) and table.find("errors", "correct"):
         study = _from_counts(table, layout)
     elif layout.error_type:
         raise InputError(f"--error-type is for per-examiner counts; {table.name} has decisions.")
-    elif not has_examiners and (layout.count or (table.find(*COUNT) and not table.find(*ITEM))):
+    elif not has_examiners and (layout.count or not table.find(*ITEM)) and _count(table, layout):
         study = _from_totals(table, layout)
     else:
         study = _from_responses(table, layout)
@@ -73,7 +56,7 @@ def read_study(table: Table, layout: Layout) -> Study:
 
 
 def _decisions(table: Table, layout: Layout) -> tuple[Bools, Ints, Scale]:
-    truth = table.role(layout.truth, labels.TRUTH_COLUMNS, "--truth")
+    truth = table.role(layout.truth, labels.TRUTH_COLUMNS, "--truth, or join it with --key")
     decision = table.role(layout.decision, DECISION, "--decision")
     same = labels.truths(table, truth, layout.meanings)
     return same, *read_conclusions(table, decision, layout.meanings, layout.levels)
@@ -93,10 +76,12 @@ def _from_responses(table: Table, layout: Layout) -> Study:
     same, conclusion, scale = _decisions(table, layout)
     notes, responses, first, times = [], None, np.ones(len(table), bool), None
     cell = (examiner.codes.astype(np.int64) * 2 + same) * len(scale.names) + conclusion
-    count = layout.count or table.find("count")
-    if item_column is None and (count or (table.find(*COUNT) and not _turns(cell).any())):
-        times = table.counts(table.role(count, COUNT, "--count"))
-    elif layout.count:
+    count = table.find("count")
+    if item_column is None:
+        count = _count(table, layout, any_name=not _turns(cell).any())
+    if item_column is None and count:
+        times = table.counts(count)
+    elif item_column and layout.count not in (None, NONE):
         raise InputError(f"--count does not apply, as {table.name} has one row for each item.")
     elif item_column is None:
         notes.append("No item column (--item): repeats cannot be seen, so every row counts.")
@@ -111,6 +96,8 @@ def _from_responses(table: Table, layout: Layout) -> Study:
         )
         responses = Responses(examiner.codes, item.codes, same, conclusion, turn, (*item.names,))
         first = turn == 0
+        if not layout.order:
+            _refuse_colliding_ids(table, examiner, item)
         if not first.all():
             by = f"by {layout.order!r}" if layout.order else "in the file (see --order)"
             notes.append(
@@ -133,6 +120,40 @@ def _from_responses(table: Table, layout: Layout) -> Study:
         rows = Returned(tally.sum(1), repeats, filtered)
         arms[truth] = _arm(truth, scale, tally, by_item.get(truth), planned, rows, notes)
     return Study((*examiner.names,), arms, responses, tuple(notes))
+
+
+def _count(table: Table, layout: Layout, any_name: bool = False) -> str | None:
+    """With ``any_name`` no two rows are alike, as in a table of totals."""
+    if (
+        not layout.count
+        and (any_name or not table.find(*EXAMINER))
+        and (usual := table.find(*COUNT))
+    ):
+        return usual
+    chosen = layout.examiner, layout.truth, layout.decision, *layout.by
+    used = [
+        *(table.find(name) for name in filter(None, chosen)),
+        table.find(*EXAMINER),
+        table.find(*labels.TRUTH_COLUMNS),
+        table.find(*DECISION),
+    ]
+    return count_column(table, layout.count, used, any_name)
+
+
+def _refuse_colliding_ids(table: Table, examiner: Coded, item: Coded) -> None:
+    """One examiner and item in two files is a repeat, or else two people with one id."""
+    if len(table.files) < 2:
+        return
+    pair = examiner.codes.astype(np.int64) * len(item.names) + item.codes
+    again = (_turns(pair) > 0) & (_turns(pair * len(table.files) + table.file_codes) == 0)
+    if again.any():
+        row = int(again.argmax())
+        name = examiner.names[int(examiner.codes[row])]
+        raise InputError(
+            f"{table.at(row)}: an earlier file has examiner {name!r} on this "
+            "item too. Give --order file if the files are rounds of one study, and --examiner "
+            "file,COLUMN if they are of different people."
+        )
 
 
 def _filtered(
@@ -174,6 +195,8 @@ def _order(table: Table, name: str | None) -> np.ndarray | None:
     """Numbers, or dates written from the year down. Other text has no sure order."""
     if name is None:
         return None
+    if name == "file" and len(table.files) > 1:
+        return table.file_codes
     column = table.column(name, option="--order")
     if table.text(column).fill_null("").str.contains(r"^\d{4}-\d\d-\d\d").all():
         return table.labels(column).codes

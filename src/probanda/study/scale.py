@@ -20,7 +20,7 @@ _PLAIN = {
     "identification": (
         "identification, individualization, individualisation, ID, C_ID, source identification"
     ),
-    "no-value": "no-value, NV, not suitable, unsuitable, NA, N/A, #N/A, ",
+    "no-value": "no-value, NV, not suitable, unsuitable, NA, N/A, ",
 }
 # Conclusions that keep their own names in tables, in order: two five-level scales, and AFTE's.
 _NAMED = {
@@ -72,9 +72,7 @@ def read_conclusions(
     table: Table, column: str, mapping: Sequence[str], order: Sequence[str]
 ) -> tuple[Ints, Scale]:
     """Each row's conclusion as a code into the scale. ``order`` runs from lowest to highest."""
-    known = _known(labels.meanings(mapping, labels.DECISIONS))
-    for place, label in enumerate(order):
-        known.setdefault(key(label), Level(label, _by_place(place, len(order))))
+    known = known_conclusions(mapping, order)
     codes, keys = labels.looked_up(table, column, known, labels.DECISIONS)
     found = {known[each] for each in keys}
     names = [*_NAMED, *(level.name for level in known.values())]
@@ -84,16 +82,19 @@ def read_conclusions(
     return np.array([levels.index(known[each]) for each in keys])[codes], Scale(tuple(levels))
 
 
-def _known(mapped: dict[str, str]) -> dict[str, Level]:
+def known_conclusions(mapping: Sequence[str], order: Sequence[str]) -> dict[str, Level]:
+    """Each label that has a meaning, by its key."""
     known = {label: Level(meaning, meaning) for label, meaning in labels.by_key(_PLAIN).items()}
     for name, (meaning, other) in _NAMED.items():
         known |= {key(label): Level(name, meaning) for label in (name, other) if label}
-    for label, meaning in mapped.items():
+    for label, meaning in labels.meanings(mapping, labels.DECISIONS).items():
         usual = known.get(key(label))
         # To call a known leaning conclusion inconclusive is to say what it already is.
         if usual and usual.name in _NAMED and meaning == "inconclusive" and 0 < _rank(usual) < 4:
             continue
         known[key(label)] = Level(meaning if meaning == "no-value" or not label else label, meaning)
+    for place, label in enumerate(order):
+        known.setdefault(key(label), Level(label, _by_place(place, len(order))))
     return known
 
 

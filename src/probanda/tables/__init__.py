@@ -1,12 +1,14 @@
 """Files and data frames, read into checked columns. Every command reads through here."""
 
-from probanda.tables.read import Data, read, read_list
+from probanda.tables.lists import read_list
+from probanda.tables.read import Data, Form, read
 from probanda.tables.table import Coded, Conditions, Names, Table, names_in
 
 __all__ = [
     "Coded",
     "Conditions",
     "Data",
+    "Form",
     "Names",
     "Table",
     "names_in",

@@ -1,20 +1,17 @@
-"""Delimited text and workbooks as a grid of text cells, with one row for each row of the file."""
+"""Delimited text as a grid of text cells, with one row for each row of the file."""
 
 import csv
 import io
 import re
-import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-import charset_normalizer
 import polars as pl
 
 from probanda import capacity
-from probanda.errors import InputError, listing
+from probanda.errors import InputError
 
 SAMPLE_ROWS = 200
 SPACE = " \t\r\n\u00a0\u202f\u200b\ufeff"
@@ -37,11 +34,13 @@ class Grid:
 
 def text_grid(data: bytes, name: str) -> Grid:
     capacity.check(name, data.count(b"\n") or data.count(b"\r"), capacity.ROWS, "rows")
-    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None or "\0" in str(match):
+    from bs4 import UnicodeDammit
+
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    if decoded is None or "\0" in decoded:
         raise InputError(f"{name} is not a text table. Save it as CSV (UTF-8), xlsx or Parquet.")
-    text = str(match).replace("\r\n", "\n").replace("\r", "\n").encode()
-    del match, data
+    text = decoded.replace("\r\n", "\n").replace("\r", "\n").encode()
+    del decoded, data
     try:
         return _split(text, name)
     except csv.Error as error:
@@ -60,13 +59,15 @@ def _split(text: bytes, name: str) -> Grid:
         text = re.sub(rb"(?m)^[ \t]+|[ \t]+$", b"", text)
         text = re.sub(rb'("[^"\n]*")|[ \t]+', lambda found: found[1] or b"\t", text)
         separator = "\t"
+    text = _requoted(text, separator)
     width = max(map(len, islice(_records(text, separator), SAMPLE_ROWS)), default=0)
     capacity.check(name, width, capacity.COLUMNS, "columns")
     if not width:
         raise InputError(f"{name} is empty.")
     try:
         cells = pl.read_csv(
-            text,
+            # Text that starts like a compressed file, as x^2 does, would be taken for one.
+            b"-\n" + text,
             has_header=False,
             separator=separator,
             schema={str(index): pl.String for index in range(width)},
@@ -74,7 +75,20 @@ def _split(text: bytes, name: str) -> Grid:
         )
     except pl.exceptions.PolarsError:
         raise InputError(_broken_row(text, separator, width, first_row, name)) from None
-    return Grid(_stripped(cells), first_row, separator, text)
+    return Grid(stripped(cells.slice(1)), first_row, separator, text)
+
+
+def _requoted(text: bytes, separator: str) -> bytes:
+    """A quotation mark inside a bare cell, as in 1/4", is text. Polars needs that cell quoted."""
+    mark = re.escape(separator.encode())
+    if b'"' not in text or not re.search(rb"(?m)(^|" + mark + rb')[^"\n' + mark + rb']+"', text):
+        return text
+    rows = csv.reader(
+        io.StringIO(text.decode()), delimiter=separator, skipinitialspace=True, strict=True
+    )
+    again = io.StringIO()
+    csv.writer(again, delimiter=separator, lineterminator="\n").writerows(rows)
+    return again.getvalue().encode()
 
 
 def _records(text: bytes, separator: str) -> Iterator[list[str]]:
@@ -121,55 +135,10 @@ def ragged(name: str, row: int, cells: int, expected: int) -> str:
     )
 
 
-def sheet_grid(data: bytes, name: str, sheet: str | None) -> Grid:
-    import fastexcel
-
-    _check_extent(data, name)
-    try:
-        book = fastexcel.read_excel(data)
-        filled = [s for s in book.sheet_names if book.load_sheet(s, header_row=None).width]
-        wanted = (sheet or "").strip().casefold()
-        chosen = [s for s in filled if not wanted or s.strip().casefold() == wanted]
-        if not filled:
-            raise InputError(f"{name} is empty.")
-        if len(chosen) != 1:
-            raise InputError(f"{name}: choose a sheet with --sheet, from: {listing(filled)}.")
-        text = book.load_sheet(chosen[0], header_row=None, skip_rows=0, dtypes="string")
-        exact = book.load_sheet(chosen[0], header_row=None, skip_rows=0, dtypes="float")
-        capacity.check(name, text.width, capacity.COLUMNS, "columns")
-        columns = zip(text.to_polars(), exact.to_polars(), strict=True)
-    except fastexcel.FastExcelError as error:
-        cause = str(error).splitlines()[0]
-        raise InputError(f"{name} is not a readable workbook ({cause}). Save it again.") from None
-    # As text, numbers come rounded to nine decimals; restore those that lost digits.
-    cells = {
-        str(index): number.cast(pl.String).zip_with(
-            (shown.cast(pl.Float64, strict=False) != number).fill_null(False), shown
-        )
-        for index, (shown, number) in enumerate(columns)
-    }
-    return Grid(_stripped(pl.DataFrame(cells)))
-
-
-def _check_extent(data: bytes, name: str) -> None:
-    """A small workbook can unpack to a huge one: each sheet is held out to its furthest cell."""
-    try:
-        archive = zipfile.ZipFile(io.BytesIO(data))
-        heads = [archive.open(m).read(4096) for m in archive.namelist() if "worksheets/" in m]
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
-        return  # An old .xls, or a damaged file, which the reader will report.
-    unpacked = sum(member.file_size for member in archive.infolist())
-    capacity.check(name, unpacked, capacity.FILE_BYTES, "unpacked bytes")
-    for letters, row in re.findall(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', b"".join(heads)):
-        columns = sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1]))
-        place = f"{name}, out to cell {(letters + row).decode()}"
-        capacity.check(place, columns * int(row), capacity.SHEET_CELLS, "cells")
-
-
 def blank_as_null(text: pl.Expr) -> pl.Expr:
-    stripped = text.str.strip_chars(SPACE)
-    return pl.when(stripped != "").then(stripped)
+    bare = text.str.strip_chars(SPACE)
+    return pl.when(bare != "").then(bare)
 
 
-def _stripped(cells: pl.DataFrame) -> pl.DataFrame:
+def stripped(cells: pl.DataFrame) -> pl.DataFrame:
     return cells.select(blank_as_null(pl.col(column)).alias(column) for column in cells.columns)

@@ -7,8 +7,9 @@ from statistics import median_low
 
 import polars as pl
 
-from probanda.errors import InputError
+from probanda.errors import InputError, listing
 from probanda.tables.grid import SAMPLE_ROWS, Grid, ragged
+from probanda.tables.margins import footnotes, is_units_row
 
 # The column that holds each row's number in its file. No heading can clash with it.
 ROW = " row"
@@ -27,16 +28,30 @@ def filled_rows(grid: Grid) -> pl.DataFrame:
     return grid.cells.with_row_index(ROW, grid.first_row).filter(filled)
 
 
-def under_header(grid: Grid, name: str, expected: Collection[str]) -> pl.DataFrame:
-    """The data rows, with the header's names. Titles above the header are passed over."""
+def under_header(
+    grid: Grid, name: str, expected: Collection[str], headings: list[str | None] | None = None
+) -> tuple[pl.DataFrame, list[str]]:
+    """The data rows with the header's names, or with ``headings`` if it has none; and notes.
+
+    Titles above the header, a row of units under it and footnotes are passed over.
+    """
     rows = filled_rows(grid)
     if rows.is_empty():
         raise InputError(f"{name} is empty.")
-    at = _header_row(rows.drop(ROW).head(SAMPLE_ROWS).rows(), expected)
-    names: list[str | None] = list(rows.drop(ROW).row(at))
+    at = -1 if headings else _header_row(rows.drop(ROW).head(SAMPLE_ROWS).rows(), expected)
+    names: list[str | None] = headings or list(rows.drop(ROW).row(at))
+    notes = [f"{name} has no header; its columns were read as {listing(names)}."] * (at < 0)
     body = rows.slice(at + 1)
     if body.is_empty():
         raise InputError(f"{name} has no rows of data under its header.")
+    if is_units_row(body.drop(ROW)):
+        notes.append(f"{name}, row {body[ROW][0]} was left out, as a row of units.")
+        body = body.slice(1)
+    if remarks := footnotes(body.drop(ROW), body[ROW]):
+        notes.append(
+            f"{name}: the text from row {body[ROW][-remarks]} on was left out, as a footnote."
+        )
+        body = body.head(-remarks)
     used = [column.null_count() < body.height for column in body.drop(ROW)]
     width = max(index for index, heading in enumerate(names) if heading) + 1
     if any(used[width:]) and not any(used[width + 1 :]) and _is_row_name(body["0"]):
@@ -53,8 +68,10 @@ def under_header(grid: Grid, name: str, expected: Collection[str]) -> pl.DataFra
     if grid.text and body[str(width - 1)].has_nulls():
         _check_short_rows(grid, body.filter(pl.col(str(width - 1)).is_null()), width, name)
     named = {str(index): heading for index, heading in enumerate(names) if heading}
+    if first > 0 and names[0] is None and _heads_a_matrix(body["0"], named.values()):
+        raise InputError(f"{name} looks like a score matrix. Give --layout matrix.")
     check_headings(list(named.values()), f"{name}, row {rows[ROW][at]}")
-    return body.select(ROW, *named).rename(named)
+    return body.select(ROW, *named).rename(named), notes
 
 
 def check_headings(headings: Sequence[str], place: str) -> None:
@@ -63,7 +80,7 @@ def check_headings(headings: Sequence[str], place: str) -> None:
         if key(heading) in seen:
             raise InputError(
                 f"{place}: duplicate headings {seen[key(heading)]!r} and {heading!r}. The header "
-                "must give each column a name of its own."
+                "must give each column a name of its own, unless --layout is matrix or transposed."
             )
         seen[key(heading)] = heading
 
@@ -80,6 +97,10 @@ def _header_row(rows: list[tuple[str | None, ...]], expected: Collection[str]) -
     # R's header is one short, as its row names have no heading.
     full = (i for i in wide if len(cells[i]) >= usual or len(cells[i]) > 2 or rows[i][0] is None)
     return next(full, 0)
+
+
+def _heads_a_matrix(side: pl.Series, top: Collection[str]) -> bool:
+    return len(top) > 1 and set(side.head(len(top))) == set(top)
 
 
 def _is_row_name(column: pl.Series) -> bool:

@@ -8,18 +8,12 @@ from probanda.arrays import Bools, Ints
 from probanda.errors import InputError, choose, listing
 from probanda.tables.header import key
 from probanda.tables.table import Table
+from probanda.tables.truths import TRUTH_COLUMNS, TRUTHS, by_key
 
 LabelMap = Mapping[str, str] | Iterable[str] | str | None
 
-TRUTH_COLUMNS = ("truth", "ground_truth", "mating", "mated", "hypothesis", "same_source")
+__all__ = ["TRUTH_COLUMNS", "by_key"]
 
-TRUTHS = {
-    "same": "same, same source, mated, mates, mate, M, KM, Hp, true, 1, 1.0",
-    "different": (
-        "different, different source, different sources, nonmated, nonmates, nonmate, N, KNM, "
-        "Hd, false, 0, 0.0"
-    ),
-}
 DECISIONS = (
     "exclusion",
     "probable-exclusion",
@@ -62,10 +56,6 @@ def truths(table: Table, column: str, entries: Sequence[str]) -> Bools:
     known = known_truths(entries)
     codes, keys = looked_up(table, column, known, TRUTHS)
     return np.array([known[label] == "same" for label in keys])[codes]
-
-
-def by_key(spellings: Mapping[str, str]) -> dict[str, str]:
-    return {key(label): meaning for meaning, text in spellings.items() for label in text.split(",")}
 
 
 def looked_up(

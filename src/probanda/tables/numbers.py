@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import polars as pl
 
 _EXPONENT = r"([eE][-+]?\d+)?"
@@ -16,6 +17,9 @@ def _written_with(mark: str, group: str) -> str:
 _POINT = _written_with(r"\.", ",")
 _COMMA = _written_with(",", r"\.")
 INFINITE = r"(?i)^[-+−]?(inf|infinity|∞)$"
+# A number with its unit, such as 1.4% or 12 ppm.
+WITH_UNIT = r"^[-+−<>~]?(\d+([.,]\d+)? ?[%‰°]|(\d*[.,]\d+ ?|\d+ )([\p{L}/]{2,6}|[gmsl]))$"
+ERROR_CELL = r"^#([A-Z/0_]{3,}[!?]|N/A|UNCOMPUTED)$"
 # What instruments and spreadsheets write in place of a number.
 NO_NUMBER = (
     r"(?i)^([-+]?(nan|inf|infinity)|n\.?[/ ]?[ad]\.?|null|none|b?[ld]o?[dql]"
@@ -40,15 +44,17 @@ def has_decimal_comma(cells: pl.Series) -> bool:
     return (looks_numeric(with_comma) & ~with_comma.str.contains(_POINT)).any()
 
 
-def parse(cells: pl.Series, comma_elsewhere: Callable[[], bool], semicolons: bool) -> pl.Series:
+def parse(cells: pl.Series, comma_elsewhere: Callable[[], bool], separator: str) -> pl.Series:
     """Convert a column without blanks. ``comma_elsewhere`` says if its file has decimal commas."""
     plain = cells.cast(pl.Float64, strict=False)
     if not plain.has_nulls() and plain.is_finite().all():
         either = cells.str.contains(r"^[-+]?[1-9]\d{0,2}\.\d{3}$")
         dotted = cells.str.contains(".", literal=True)
-        # Among whole numbers under 1000, with semicolons, 1.339 is how Excel groups thousands.
-        grouped = semicolons and not dotted.all() and (plain.abs() < 1000).all()
-        if either.any() and (either == dotted).all() and (grouped or comma_elsewhere()):
+        if (
+            either.any()
+            and (either == dotted).all()
+            and (_grouped(plain, dotted, separator) or comma_elsewhere())
+        ):
             raise BadCell(either, _ambiguous("point"))
         return plain
     if not (numeric := looks_numeric(cells)).all():
@@ -63,7 +69,7 @@ def parse(cells: pl.Series, comma_elsewhere: Callable[[], bool], semicolons: boo
     elif not comma.all():
         rarer = with_comma if with_comma.sum() <= (~comma).sum() else ~comma
         raise BadCell(rarer, "has another decimal mark than the rest. Use one mark throughout")
-    elif comma_elsewhere() or (semicolons and with_comma.all()):
+    elif comma_elsewhere() or (separator == ";" and with_comma.all()):
         decimal_comma = True
     else:
         raise BadCell(with_comma, _ambiguous("comma"))
@@ -72,6 +78,14 @@ def parse(cells: pl.Series, comma_elsewhere: Callable[[], bool], semicolons: boo
     if not (finite := values.is_finite().fill_null(False)).all():
         raise BadCell(~finite, "is not a finite number. Put in a value, or remove the row")
     return values
+
+
+def _grouped(values: pl.Series, dotted: pl.Series, separator: str) -> bool:
+    """Among whole numbers under 1000, 1.339 is how much of the world groups thousands."""
+    if not separator or dotted.all() or (values.abs() >= 1000).any():
+        return False
+    whole, rest = (np.median(values.abs().filter(each)) for each in (~dotted, dotted))
+    return bool(separator == ";" or whole > 10 * rest)
 
 
 def _ambiguous(mark: str) -> str:

@@ -1,9 +1,10 @@
 """A table of text cells whose every value can be traced to its file and row."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
+from pathlib import PurePath
 from typing import Any, Self
 
 import numpy as np
@@ -18,9 +19,10 @@ from probanda.tables.header import ROW, key
 from probanda.wording import counted
 
 FILE = " file"
-_SUMMARY = (
-    r"(?i)^((grand |sub)?totaa?l[es]?|summ?[ea]?|somme|gesamt|mean|average|median|st\.?dev):?$"
-)
+_TOTAL = r"(?i)^(grand |sub)?totaa?l[es]?:?$"
+# Words that name a summary wherever they stand, and those that may also be a name or a grade.
+_SUMMARY = r"(?i)(^|[ _-])(mean|avg|st(d|andard)?\.? ?dev(iation)?|%?rsd|mittelwert)\.?:?$"
+_PERHAPS = r"(?i)^(summ?[ea]?|somme|gesamt|average|median|s\.?d\.?|std|se|cv|min|max):?$"
 
 Names = str | Iterable[str] | None
 Conditions = str | Iterable[str] | Mapping[str, Any] | None
@@ -36,20 +38,29 @@ class Coded:
     @classmethod
     def of(cls, text: pl.Series) -> Self:
         names = text.unique().sort()
+        # An accented letter can be written as one character or as two.
+        if (names != names.str.normalize("NFC")).any():
+            return cls.of(text.str.normalize("NFC"))
         return cls(text.cast(pl.Enum(names)).to_physical().cast(pl.Int32).to_numpy(), names)
+
+    def among(self, keys: Collection[str]) -> Bools:
+        """Whether each value is one of these, whatever its letter case and spaces."""
+        return np.array([key(name) in keys for name in self.names], bool)[self.codes]
 
 
 def names_in(option: Names) -> list[str]:
     """The names in an option that may be repeated or hold a comma-separated list."""
-    parts = [option] if isinstance(option, str) else list(option or [])
+    parts = [option] if isinstance(option, str) else [] if option is None else list(option)
     return [name.strip() for part in parts for name in str(part).split(",") if name.strip()]
 
 
 @dataclass(frozen=True)
 class Table:
     frame: pl.DataFrame
-    inputs: tuple[InputFile, ...]
+    files: tuple[InputFile, ...]
     separators: tuple[str, ...]
+    transposed: tuple[bool, ...]
+    keys: tuple[InputFile, ...] = ()
     notes: tuple[str, ...] = ()
     conditions: tuple[str, ...] = ()
     # The rows that did not meet the conditions.
@@ -60,7 +71,24 @@ class Table:
 
     @property
     def name(self) -> str:
-        return listing(file.name for file in self.inputs)
+        return listing(file.name for file in self.files)
+
+    @property
+    def inputs(self) -> tuple[InputFile, ...]:
+        return self.files + self.keys
+
+    @property
+    def file_codes(self) -> Ints:
+        return self.frame[FILE].to_numpy()
+
+    def with_file_names(self, column: str) -> Self:
+        """With a column that names each row's file, or its sheet."""
+        names = [file.name.partition("#")[2] or PurePath(file.name).stem for file in self.files]
+        if len(set(names)) < len(names):
+            names = [f"{name} ({place})" for place, name in enumerate(names, 1)]
+        return replace(
+            self, frame=self.frame.with_columns(pl.Series(column, names).gather(self.file_codes))
+        )
 
     @property
     def columns(self) -> list[str]:
@@ -69,7 +97,8 @@ class Table:
     def at(self, index: int, column: str | None = None) -> str:
         """Where a row, or one cell of it, stands in the user's file."""
         row, file = self.frame[ROW][int(index)], self.frame[FILE][int(index)]
-        return f"{self.inputs[file].name}, row {row}" + (f", column {column!r}" if column else "")
+        along, across = ("column", "row") if self.transposed[file] else ("row", "column")
+        return f"{self.files[file].name}, {along} {row}" + f", {across} {column!r}" * bool(column)
 
     def rows_at(self, chosen: Bools) -> str:
         """Where the chosen rows stand, in the first file that has any."""
@@ -77,7 +106,7 @@ class Table:
         file = rows[FILE][0]
         numbered = rows.filter(pl.col(FILE) == file)[ROW]
         shown = listing(numbered.head(8)) + (", …" if len(numbered) > 8 else "")
-        return f"{self.inputs[file].name}, row{'s' * (len(numbered) > 1)} {shown}"
+        return f"{self.files[file].name}, row{'s' * (len(numbered) > 1)} {shown}"
 
     def find(self, *names: str) -> str | None:
         """The column with the first of these names that the table has."""
@@ -91,6 +120,10 @@ class Table:
         nearest = self.nearest(names[0], 0.6)
         hint = f" Did you mean {nearest!r}?" if nearest else ""
         mend = f" Name the right one with {option}." if option else ""
+        if key(names[0]) in map(
+            key, self.text(self.columns[0]).drop_nulls().head(capacity.COLUMNS)
+        ):
+            mend = " If the samples are in columns, give --layout transposed."
         raise InputError(
             f"{self.name} has no column {names[0]!r}.{hint}{mend} "
             f"Its columns are: {listing(self.columns, 12)}."
@@ -129,21 +162,29 @@ class Table:
 
     def labels(self, column: str) -> Coded:
         """A column as coded text, with "" for a blank."""
-        return Coded.of(self.text(column).fill_null(""))
+        coded = Coded.of(self.text(column).fill_null(""))
+        self._refuse_error_cells(coded, column)
+        return coded
+
+    def id_text(self, columns: Sequence[str]) -> pl.Series:
+        """Ids made of one or more columns."""
+        parts = [self.text(column) for column in columns]
+        for part in parts:
+            self._refuse_blanks(part, "Fill in the id")
+        if len(parts) == 1:
+            return parts[0].alias("id")
+        # Escaping keeps ("a/b", "c") apart from ("a", "b/c").
+        escaped = (pl.lit(part).str.replace_all("/", "//") for part in parts)
+        return pl.select(id=pl.concat_str(escaped, separator=" / ")).to_series()
 
     def ids(self, *sides: Sequence[str]) -> list[Coded]:
         """Ids, each made of one or more columns, in one coding that all sides share."""
-        joined = []
-        for columns in sides:
-            parts = [self.text(column) for column in columns]
-            for part in parts:
-                self._refuse_blanks(part, "Fill in the id")
-            self.refuse_summary_rows(columns)
-            # Escaping keeps ("a/b", "c") apart from ("a", "b/c").
-            escaped = (pl.lit(part).str.replace_all("/", "//") for part in parts)
-            whole = pl.select(pl.concat_str(escaped, separator=" / ")) if parts[1:] else None
-            joined.append(parts[0] if whole is None else whole.to_series())
-        coded = Coded.of(pl.concat([side.alias("id") for side in joined]))
+        texts = [self.id_text(columns) for columns in sides]
+        self.refuse_summary_rows([column for columns in sides for column in columns])
+        coded = Coded.of(pl.concat(texts))
+        if coded.names.str.contains("#", literal=True).any():
+            for column in (column for columns in sides for column in columns):
+                self.labels(column)
         folded = coded.names.str.to_lowercase()
         if len(twins := folded.filter(folded.is_duplicated())):
             first, second = (folded == twins[0]).arg_true()[:2]
@@ -165,6 +206,15 @@ class Table:
         meant = numeric | cells.str.contains(numbers.NO_NUMBER)
         return numeric.any() and int((~meant).sum()) <= max(len(cells) / 4, min(len(cells) / 2, 3))
 
+    def nearly_numbers(self, column: str) -> Bools | None:
+        """The cells that spoil a column which holds measurements, if it does."""
+        cells = self.text(column)
+        sample = cells.drop_nulls().gather_every(len(cells) // 10_000 + 1)
+        decimal = numbers.looks_numeric(sample) & sample.str.contains(r"[.,]\d")
+        if 4 * (decimal | sample.str.contains(numbers.WITH_UNIT)).sum() <= len(sample):
+            return None
+        return (~numbers.looks_numeric(cells) & cells.is_not_null()).to_numpy()
+
     def numbers(self, column: str, allow_infinite: bool = False) -> Floats:
         """A column in which every cell must be a number, and by default a finite one."""
         cells = self.frame.get_column(column)
@@ -178,14 +228,14 @@ class Table:
         if cells.dtype.is_numeric() and cells.cast(pl.Float64).is_finite().all():
             return cells.cast(pl.Float64).to_numpy()
         values = np.empty(len(self))
-        files = self.frame[FILE].to_numpy()
+        files = self.file_codes
         for file, separator in enumerate(self.separators):
             # Each file has its own decimal mark.
             start, stop = np.searchsorted(files, [file, file + 1])
             part = replace(self, frame=self.frame[int(start) : int(stop)])
             text = part.frame.get_column(column).cast(pl.String)
             try:
-                values[start:stop] = numbers.parse(text, part._decimal_commas, separator == ";")
+                values[start:stop] = numbers.parse(text, part._decimal_commas, separator)
             except numbers.BadCell as bad:
                 place = part.at(bad.index, column)
                 raise InputError(f"{place}: {text[bad.index]!r} {bad.problem}.") from None
@@ -210,15 +260,23 @@ class Table:
 
     def refuse_summary_rows(self, columns: Sequence[str]) -> None:
         """A spreadsheet's total or mean would count the other rows twice."""
-        for cells in self.frame[list(columns)].select(pl.col(pl.String)):
-            for index in cells.str.contains(_SUMMARY).arg_true().head(100):
-                name = cells[index]
-                alone_at_the_end = index >= len(cells) - 5 and (cells == name).sum() == 1
-                if alone_at_the_end or "total" in name.lower():
-                    raise InputError(
-                        f"{self.at(index, cells.name)}: {name!r} looks like a summary of the other "
-                        "rows. Remove the row, or give it another name."
-                    )
+        for cells in self.frame[list(dict.fromkeys(columns))].select(pl.col(pl.String)):
+            names = (
+                cells.filter(cells.cast(pl.Float64, strict=False).is_null()).drop_nulls().unique()
+            )
+            sure = names.filter(names.str.contains(_SUMMARY) | names.str.contains(_TOTAL))
+            perhaps = names.filter(names.str.contains(_PERHAPS))
+            if len(sure) + len(perhaps) == 0 or cells.n_unique() == 1:
+                continue
+            found = cells.is_in(sure.implode()).fill_null(False).to_numpy()
+            doubtful = cells.is_in(perhaps.implode()).fill_null(False).to_numpy()
+            # Such a word is a summary among numbers or blanks, or only in the last rows.
+            rest = cells.filter(~found & ~doubtful).drop_nulls()
+            last = not doubtful[:-5].any() and doubtful.sum() == len(perhaps)
+            if last or numbers.looks_numeric(rest).all():
+                found = found | doubtful
+            problem = "looks like a summary of the other rows. Remove the row, or rename it"
+            self.refuse(found, cells.name, problem)
 
     def where(self, conditions: Conditions) -> Self:
         """Keep the rows that meet each ``COL=VALUE`` or ``COL!=VALUE``.
@@ -256,11 +314,6 @@ class Table:
         notes = (*self.notes, note)
         return replace(self.rows(keep), notes=notes, conditions=tuple(wanted), left_out=rest)
 
-    def in_several_files(self, ids: Coded) -> int:
-        """How many of the ids occur in more than one of the stacked files."""
-        files = self.frame.select(FILE, id=ids.codes).unique()["id"]
-        return files.filter(files.is_duplicated()).n_unique()
-
     def rows(self, chosen: Bools) -> Self:
         return replace(self, frame=self.frame.filter(chosen), left_out=None)
 
@@ -275,6 +328,11 @@ class Table:
 
     def _decimal_commas(self) -> bool:
         return any(numbers.has_decimal_comma(c) for c in self.frame if c.dtype == pl.String)
+
+    def _refuse_error_cells(self, coded: Coded, column: str) -> None:
+        if (errors := coded.names.str.contains(numbers.ERROR_CELL)).any():
+            problem = "is a spreadsheet's error, or a formula with no saved result. Mend the cell"
+            self.refuse(errors.to_numpy()[coded.codes], column, problem)
 
     def _refuse_blanks(self, cells: pl.Series, mend: str) -> None:
         if cells.has_nulls():

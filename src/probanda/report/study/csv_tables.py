@@ -62,7 +62,9 @@ def _unit_counts(study: Study) -> dict[str, pl.DataFrame]:
             frame = _counts("item", study.responses.item_names, arm, arm.by_item)
             items.append(frame.filter(np.asarray(arm.by_item.any(1))))
     found = {"examiner-counts": examiners, "item-counts": items}
-    return {name: pl.concat(parts, how="diagonal") for name, parts in found.items() if parts}
+    return {
+        name: pl.concat(parts or [pl.DataFrame()], how="diagonal") for name, parts in found.items()
+    }
 
 
 def _counts(unit: str, names: Sequence[str], arm: Arm, tally: Ints) -> pl.DataFrame:

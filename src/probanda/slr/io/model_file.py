@@ -23,8 +23,9 @@ _NONSENSE = ValueError, LookupError, TypeError, AttributeError, AssertionError, 
 _AGAIN = "Restore it from a backup, or fit the model again."
 
 
-def save(system: System, path: output.StrPath) -> None:
-    output.write(path, enveloped(schema.described(system), str(path)), system.provenance.hashes)
+def save(system: System, path: output.StrPath, force: bool) -> None:
+    text = enveloped(schema.described(system), str(path))
+    output.write(path, "model", text, system.provenance.hashes, force)
 
 
 def enveloped(model: dict[str, Any], name: str, version: int = FORMAT_VERSION) -> str:

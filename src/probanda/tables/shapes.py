@@ -1,0 +1,128 @@
+"""Tables in other shapes than one row for each record: transposed, a matrix, or with no header."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from probanda import capacity
+from probanda.errors import InputError
+from probanda.tables.grid import Grid
+from probanda.tables.header import ROW, filled_rows, key
+from probanda.tables.numbers import looks_numeric
+from probanda.tables.truths import TRUTHS, by_key
+
+LAYOUTS = ("wide", "matrix", "transposed")
+# The heading of the samples' names, where a transposed table has none.
+SAMPLE = "sample"
+
+
+def headings_seen(grid: Grid, expected: Collection[str]) -> tuple[int, int]:
+    """How many expected headings run along one row, and how many down the first column."""
+    rows = _without_titles(replace(grid, cells=grid.cells.head(capacity.COLUMNS))).drop(ROW)
+    wanted = set(map(key, expected))
+
+    def hits(cells: Iterable[str | None]) -> int:
+        return len(wanted.intersection(key(cell) for cell in cells if cell))
+
+    if not rows.height:
+        return 0, 0
+    first = rows.to_series()
+    along = max(hits(row[1:]) for row in rows.head(10).rows())
+    return along, hits(first.filter(~looks_numeric(first)).unique())
+
+
+def transposed(grid: Grid, name: str) -> Grid:
+    rows = _without_titles(grid).drop(ROW)
+    capacity.check(name, rows.height, capacity.COLUMNS, "rows to turn into columns")
+    cells = rows.transpose(column_names=[str(index) for index in range(rows.height)])
+    corner = pl.when(pl.int_range(pl.len()) == 0).then(pl.col("0").fill_null(SAMPLE)).otherwise("0")
+    return Grid(cells.with_columns(corner.alias("0")))
+
+
+def from_matrix(grid: Grid, name: str, of_items: bool) -> tuple[pl.DataFrame, list[str]]:
+    """A row for each filled cell. Its two ids are of sources, or else ``of_items``."""
+    rows = _without_titles(grid)
+    if rows.height < 2 or rows.width < 3:
+        raise InputError(
+            f"{name} is no score matrix. It needs ids along its top and down its side."
+        )
+    top, body = list(rows.drop(ROW).row(0)), rows.slice(1)
+    if top[-1] is None and top[0] and body.to_series(body.width - 1).is_not_null().any():
+        top = [None, *top[:-1]]  # R leaves the corner out.
+    side, *columns = body.drop(ROW).get_columns()
+    capacity.check(name, len(side) * len(columns), capacity.ROWS, "cells of a matrix")
+    down, across = np.divmod(np.arange(len(side) * len(columns)), len(side))[::-1]
+    ids = "item" if of_items else "source"
+    frame = pl.DataFrame(
+        {
+            ROW: body[ROW].gather(down),
+            f"{ids}_a": side.gather(down),
+            f"{ids}_b": pl.Series(top[1:], dtype=pl.String).gather(across),
+            "score": pl.concat([column.alias("score") for column in columns]),
+        }
+    )
+    notes = []
+    if side.to_list() == top[1:] and _compares_with_itself(frame["score"], down == across):
+        frame = frame.filter(down != across)
+        notes.append(f"{name}: the diagonal was left out, as it compares each item with itself.")
+    return frame.drop_nulls("score").sort(ROW, maintain_order=True), notes
+
+
+def _compares_with_itself(scores: pl.Series, diagonal: np.ndarray) -> bool:
+    """A diagonal of one value, or of a mark that is no number."""
+    own = scores.filter(diagonal).drop_nulls()
+    values = own.str.replace(",", ".").cast(pl.Float64, strict=False)
+    if own.is_empty() or values.has_nulls():
+        return own.n_unique() == 1
+    return bool(np.allclose(values, values[0], rtol=1e-6, atol=1e-6))
+
+
+def trial_headings(grid: Grid, name: str, expected: Collection[str]) -> list[str | None] | None:
+    """Headings for a list of trials that has none: two ids, and a score or a truth or both."""
+    rows = filled_rows(grid).drop(ROW).head(200)
+    if not 2 <= rows.width <= 4 or rows.height < 2:
+        return None
+    truths = by_key(TRUTHS)
+    kinds = []
+    for column in rows:
+        labelled = all(cell and key(cell) in truths for cell in column)
+        numeric = looks_numeric(column).all()
+        whole = numeric and column.str.contains(r"^\d+$").all()
+        kinds.append(
+            "truth"
+            if labelled
+            else "score"
+            if numeric and not whole
+            else "whole"
+            if whole
+            else "id"
+        )
+    if "score" not in kinds and kinds.count("whole") in (1, 3):
+        kinds[len(kinds) - 1 - kinds[::-1].index("whole")] = "score"
+    ids = [index for index, kind in enumerate(kinds) if kind in ("id", "whole")]
+    named = {key(cell) for cell in rows.row(0) if cell} & set(map(key, expected)) - set(truths)
+    if (
+        named
+        or len(ids) not in (0, 2)
+        or len(set(kinds) - {"id", "whole"}) != len(kinds) - len(ids)
+        or len(ids) == len(kinds)
+    ):
+        return None
+    if rows.row(0) == tuple(map(str, range(rows.width))):
+        raise InputError(f"{name}: its first row may be data or column numbers. Give it headings.")
+    headings: list[str | None] = list(kinds)
+    for index, heading in zip(ids, ("item_a", "item_b"), strict=False):
+        headings[index] = heading
+    return headings
+
+
+def _without_titles(grid: Grid) -> pl.DataFrame:
+    """The filled rows and columns, from the first row with several cells on."""
+    rows = filled_rows(grid)
+    several = rows.select(pl.sum_horizontal(pl.exclude(ROW).is_not_null()) > 1).to_series()
+    rows = rows.slice(several.arg_max() or 0)
+    return rows.select(
+        column.name for column in rows if column.null_count() < len(column) or column.name == ROW
+    )
