@@ -134,3 +134,11 @@ def test_exit_statuses_stay_true(simulated):
         done = subprocess.run(line, cwd=simulated, stdout=full, stderr=subprocess.PIPE)
     assert done.returncode == 2
     assert done.stderr == b"probanda: Cannot write the output: No space left on device.\n"
+
+
+def test_a_table_with_the_users_own_column_is_kept(cli, simulated):
+    line = "study analyse study.csv --models naive --assigned-same 20 --tables out"
+    assert cli(line).status == cli(line, "--where", "truth=different").status == 0
+    path = simulated / "out" / "examiner-counts.csv"
+    path.write_bytes(path.read_bytes().replace(b"\n", b",my_notes\n"))
+    assert "examiner-counts.csv exists" in cli(line).err

@@ -29,8 +29,13 @@ _STARTS = {
         rb"<title>([^<]*)</title>.*>Probanda version<",
         re.DOTALL,
     ),
-    "table": re.compile(rb"\xef\xbb\xbf([a-z0-9_]+,[a-z0-9_]+)[a-z0-9_,]*\n"),
+    "table": re.compile(rb"\xef\xbb\xbf([a-z0-9_]+)(,[a-z0-9_]+)+\n"),
 }
+# The columns that a table has only when there is something to put in them.
+_OPTIONAL = re.compile(
+    rb".*_(estimate|low|high|examiners|items|residual)|outlying_.*|estimate|assigned|group|value"
+    rb"|examiners|distinct_items|monte_carlo_error|expectation|(bound|observed|overstated)_.*"
+)
 _HEAD = 20_000_000
 
 
@@ -141,10 +146,19 @@ def _check_replaceable(
         old = file.read(_HEAD)
     if force or not old or old == content:
         return
-    mark = _mark(kind, old)
-    if mark is None or (content is not None and mark != _mark(kind, content)):
+    if _mark(kind, old) is None or (content is not None and not _same_kind(kind, old, content)):
         what = "" if kind == "data" else f", and is no earlier {kind} of this kind from Probanda"
         raise InputError(f"{path} exists{what}. Choose another name, or replace it with --force.")
+
+
+def _same_kind(kind: Kind, old: bytes, new: bytes) -> bool:
+    """A table with a column that we did not write is the user's work."""
+    if _mark(kind, old) != _mark(kind, new):
+        return False
+    if kind != "table":
+        return True
+    before, now = (set(each.partition(b"\n")[0].split(b",")) for each in (old, new))
+    return all(_OPTIONAL.fullmatch(heading) for heading in before - now)
 
 
 def _mark(kind: Kind, content: bytes) -> bytes | None:

@@ -175,7 +175,7 @@ def test_reports_on_a_million_scores_are_small(tmp_path):
     rows = all_pairs(1414, np.random.default_rng(0))
     validated = slr.validate(rows)
     for each in validated, validated.system.evaluate(rows["score"].to_numpy()):
-        each.report(tmp_path / "report.html")
+        each.report(tmp_path / "report.html", force=True)
         assert (tmp_path / "report.html").stat().st_size < 2e6
 
 

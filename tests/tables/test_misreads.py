@@ -232,3 +232,36 @@ def test_on_the_command_line(cli, simulated):
         assert "whole number, not 46.6" in cli(f"study analyse study.csv {spelt}").err
     cli("slr fit scores.csv --out model.json")
     assert "is a Probanda model, not a table" in cli("slr validate model.json").err
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "cause"),
+    [
+        ("lab,truth,decision,count A,N,ID,2 B,N,ID,3 All,N,ID,5 A,M,ID,9", {}, "'All' looks like"),
+        (
+            "examiner,assigned,errors,correct,inconclusive A,9,1,8,0 Overall,9,1,8,0",
+            {},
+            "'Overall'",
+        ),
+        ("examiner,type,assigned,errors,correct,inconclusive A,mated,9,1,8,0", {}, "--truth type"),
+        (",ID,Excl,Total same,9,1,10 different,1,8,12", {"layout": "wide"}, "'12' is not the sum"),
+    ],
+)
+def test_totals_that_would_be_misread(tmp_path, text, options, cause):
+    (tmp_path / "totals.csv").write_text(text.replace(" ", "\n"))
+    with pytest.raises(InputError, match=cause):
+        study.analyse(tmp_path / "totals.csv", **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("828 101 100 target\n12 102 100 nontarget\n", "ids cannot be told from its scores"),
+        ("source,x,y\na,1.5,2.1 ± 0.1\na,1.6,2.2 ± 0.1\n", "'2.1 ± 0.1' is no plain number"),
+        (",source,x\n1,a,1.5\n2,a,1.6\nSD,a,0.1\n", "row 4: 'SD' looks like a summary"),
+    ],
+)
+def test_scores_and_measurements_that_would_be_misread(tmp_path, text, cause):
+    (tmp_path / "data.csv").write_text(text, "utf-8")
+    with pytest.raises(InputError, match=cause):
+        slr.fit(tmp_path / "data.csv")

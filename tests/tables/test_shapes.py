@@ -68,6 +68,19 @@ def test_examiners_by_items(tmp_path, seed):
     assert rates(wide, key=truths, **design) == expected
     with pytest.raises(InputError, match="give --layout wide"):
         rates(keyed)
+    assert (
+        rates(saved(tmp_path, "blank.csv", wide.rename({"WebCode": ""})), key=truths, **design)
+        == expected
+    )
+    assert rates(wide.select(pl.lit("A").alias("lab"), pl.all()), key=truths, **design) == expected
+    assert (
+        rates(rows.pivot("examiner", index=["item", "truth"], values="decision"), **design)
+        == expected
+    )
+    for name, cause in ("Consensus", "looks like a summary"), ("Expected", "truth"):
+        extra = wide.head(1).with_columns(WebCode=pl.lit(name))
+        with pytest.raises(InputError, match=cause):
+            rates(pl.concat([wide, extra]), key=truths, **design)
     with pytest.raises(InputError, match="is not in the key"):
         rates(wide, key=truths.slice(1), layout="wide")
 
@@ -78,12 +91,12 @@ def test_examiners_by_items(tmp_path, seed):
 def test_totals_by_conclusion(tmp_path, ids, seed):
     long = responses(seed).group_by(*ids, "decision").len("count")
     wide = long.pivot("decision", index=ids, values="count").fill_null(0)
-    path = saved(tmp_path, "wide.csv", wide.with_columns(Total=99))
+    path = saved(tmp_path, "wide.csv", wide.with_columns(Total=pl.sum_horizontal(pl.exclude(ids))))
     assert rates(path, layout="wide") == rates(long)
     with pytest.raises(InputError, match="give --layout wide"):
         rates(path)
     with pytest.raises(InputError, match="'Maybe' are no known conclusions"):
-        rates(wide.with_columns(Maybe=1), layout="wide")
+        rates(wide.with_columns(Maybe=pl.when(pl.int_range(pl.len()) > 0).then(1)), layout="wide")
 
 
 @few
@@ -126,6 +139,16 @@ def test_a_matrix_of_items_loses_its_diagonal(tmp_path, seed):
         )
 
     assert fitted(matrix(source.tolist()), layout="matrix") == expected
+    scores, ids = distances, source.tolist()
+    distances = np.triu(scores) + np.diag(np.arange(16))
+    assert fitted(matrix(ids), layout="matrix") == expected
+    distances = scores
+    rows = [["", *ids], *([n, *r] for n, r in zip(ids, scores, strict=True))]
+    assert (
+        fitted(book(tmp_path, M=[*rows, [], ["Euclidean distances"]]), layout="matrix") == expected
+    )
+    with pytest.raises(InputError, match="'Max' looks like a summary"):
+        fitted(book(tmp_path, M=[*rows, ["Max", *scores.max(0)]]), layout="matrix")
     names = [f"i{each}" for each in range(16)]
     key = {"item": names, "source": source}
     assert fitted(matrix(names), layout="matrix", key=key) == expected

@@ -48,7 +48,7 @@ class Layout:
 
     @property
     def form(self) -> Form:
-        return Form(self.sheet, self.layout, self.key)
+        return Form(self.sheet, self.layout, self.key, self.diagonal)
 
     @property
     def options(self) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import scipy
 
 from probanda import capacity, tables
 from probanda.arrays import Bools, Floats, Ints, is_table, vector
-from probanda.errors import InputError, choose, listing
+from probanda.errors import InputError, listing
 from probanda.slr.compared import Compared
 from probanda.slr.comparisons import INDEPENDENT, Pairs
 from probanda.slr.features import Features
@@ -203,7 +203,7 @@ def _off_the_diagonal(
     scores: Floats, rows: Pairs, layout: Layout, name: str, notes: list[str]
 ) -> Bools:
     """Without item ids, a diagonal shows as a spike of perfect scores among continuous ones."""
-    choice = layout.diagonal and choose("--diagonal", layout.diagonal, ["drop", "keep"])
+    choice = layout.form.diagonal
     for end in () if choice == "keep" else (scores.min(), scores.max()):
         perfect = next((p for p in (0, 1, 100) if abs(end - p) < 1e-6), None)
         if perfect is None:

@@ -30,9 +30,9 @@ class Accuracy:
     were a share ``prevalence`` of all comparisons of the same source.
     """
 
+    prevalence: float
     sensitivity: Estimate | None
     specificity: Estimate | None
-    prevalence: float
     positive_predictive_value: Estimate | None
     negative_predictive_value: Estimate | None
 

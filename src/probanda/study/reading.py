@@ -80,6 +80,9 @@ def _from_responses(table: Table, layout: Layout) -> Study:
     if item_column is None:
         count = _count(table, layout, any_name=not _turns(cell).any())
     if item_column is None and count:
+        table.refuse_summary_rows(
+            [table.role(layout.examiner, EXAMINER, "--examiner")], anywhere=True
+        )
         times = table.counts(count)
     elif item_column and layout.count not in (None, NONE):
         raise InputError(f"--count does not apply, as {table.name} has one row for each item.")
@@ -227,10 +230,17 @@ def _check_one_truth(table: Table, item: Coded, same: Bools) -> None:
 def _from_counts(table: Table, layout: Layout) -> Study:
     column = table.role(layout.examiner, EXAMINER, "--examiner")
     (examiner,) = table.ids([column])
+    table.refuse_summary_rows([column], anywhere=True)
+    notes: list[str] = []
     if truth_column := table.optional_role(layout.truth, labels.TRUTH_COLUMNS, "--truth"):
         same = labels.truths(table, truth_column, layout.meanings)
     else:
         kinds = ["false-positive", "false-negative"]
+        if not layout.error_type:
+            _refuse_unnamed_truth(table, layout)
+            notes.append(
+                "With no truth column and no --error-type, the errors are false positives."
+            )
         kind = choose("error type", layout.error_type or kinds[0], kinds)
         same = np.full(len(table), kind == kinds[1])
     table.refuse(
@@ -239,7 +249,6 @@ def _from_counts(table: Table, layout: Layout) -> Study:
     errors, correct = (table.counts(table.column(name)) for name in ("errors", "correct"))
     inconclusive = table.counts(table.column("inconclusive", "inconclusives"))
     scale = THREE_LEVELS
-    notes: list[str] = []
     arms = {}
     for truth, rows in ("different", ~same), ("same", same):
         if not rows.any():
@@ -257,7 +266,18 @@ def _from_counts(table: Table, layout: Layout) -> Study:
     return Study((*examiner.names,), arms, None, tuple(notes))
 
 
+def _refuse_unnamed_truth(table: Table, layout: Layout) -> None:
+    known = labels.known_truths(layout.meanings)
+    for column in table.columns:
+        if not table.mostly_numbers(column) and table.labels(column).among(known).all():
+            raise InputError(
+                f"{table.name}: the column {column!r} may hold the truth. Give --truth {column} if "
+                "it does, or else --error-type."
+            )
+
+
 def _from_totals(table: Table, layout: Layout) -> Study:
+    table.refuse_summary_rows(table.columns, anywhere=True)
     same, conclusion, scale = _decisions(table, layout)
     times = table.counts(table.role(layout.count, COUNT, "--count"))
     if not layout.count and len(times) > 10 and (np.diff(times) == 1).all():

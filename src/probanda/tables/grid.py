@@ -34,6 +34,8 @@ class Grid:
 
 def text_grid(data: bytes, name: str) -> Grid:
     capacity.check(name, data.count(b"\n") or data.count(b"\r"), capacity.ROWS, "rows")
+    if not data:
+        raise InputError(f"{name} is empty.")
     from bs4 import UnicodeDammit
 
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup

@@ -9,10 +9,11 @@ import polars as pl
 
 from probanda.errors import InputError, listing
 from probanda.tables.grid import SAMPLE_ROWS, Grid, ragged
-from probanda.tables.margins import footnotes, is_units_row
+from probanda.tables.margins import PERHAPS_SUMMARY, SUMMARY, footnotes, is_units_row
 
 # The column that holds each row's number in its file. No heading can clash with it.
 ROW = " row"
+ROW_NAME = "row name"
 
 
 def key(text: str) -> str:
@@ -29,11 +30,16 @@ def filled_rows(grid: Grid) -> pl.DataFrame:
 
 
 def under_header(
-    grid: Grid, name: str, expected: Collection[str], headings: list[str | None] | None = None
+    grid: Grid,
+    name: str,
+    expected: Collection[str],
+    headings: list[str | None] | None = None,
+    row_names: bool = False,
 ) -> tuple[pl.DataFrame, list[str]]:
     """The data rows with the header's names, or with ``headings`` if it has none; and notes.
 
-    Titles above the header, a row of units under it and footnotes are passed over.
+    Titles above the header, a row of units under it and footnotes are passed over. So are unnamed
+    columns on the left, unless the last of them is kept for its ``row_names``.
     """
     rows = filled_rows(grid)
     if rows.is_empty():
@@ -58,6 +64,13 @@ def under_header(
         names, width = [None, *names[:-1]], width + 1  # R leaves row names out of the header.
 
     first = next(index for index, heading in enumerate(names) if heading)
+    for index in range(first):
+        cells = body[str(index)]
+        if (summary := cells.str.contains(SUMMARY) | cells.str.contains(PERHAPS_SUMMARY)).any():
+            row, value = body.filter(summary).select(ROW, str(index)).row(0)
+            raise InputError(f"{name}, row {row}: {value!r} looks like a summary. Remove the row.")
+    if row_names and first > 0 and used[first - 1]:
+        names[first - 1] = ROW_NAME
     for index in range(first, len(names)):
         if used[index] and names[index] is None:
             row, value = body.select(ROW, str(index)).drop_nulls().row(0)

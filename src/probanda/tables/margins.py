@@ -1,10 +1,20 @@
-"""Rows that belong to a table's margins: units under the header, and footnotes under the data."""
+"""Rows that belong to a table's margins: units, footnotes and summaries."""
 
 import polars as pl
 
 from probanda.tables.numbers import NO_NUMBER, looks_numeric
 
 MOST_FOOTNOTES, SAMPLE = 20, 50
+_END = r"\.?:?( ?\(.*\))?$"
+# Words that name a summary wherever they stand, and those that may also be a name or a grade.
+SUMMARY = (
+    r"(?i)(^(grand |sub)?totaa?l[es]?|(^|[ _-])(mean|avg|st(d|andard)?\.? ?dev(iation)?|%?rsd"
+    r"|mittelwert))" + _END
+)
+PERHAPS_SUMMARY = (
+    r"(?i)^(summ?[ea]?|somme|gesamt|average|median|mode|s\.?d|std|se|cv|min|max|lo[dq]|overall"
+    r"|all( \w+)?|pooled|combined|consensus|majority|best( \w+)?)" + _END
+)
 
 
 def is_units_row(body: pl.DataFrame) -> bool:
@@ -17,7 +27,7 @@ def is_units_row(body: pl.DataFrame) -> bool:
         numeric = len(below) > 0 and 2 * looks_numeric(below).sum() > len(below)
         if (
             not numeric
-            or top.str.contains(r"^[-+−<>.]?\d").all()
+            or top.str.contains(r"^[-+−<>.]?\d($|[^/])").all()
             or top.str.contains(NO_NUMBER).all()
         ):
             return False

@@ -17,8 +17,11 @@ def _written_with(mark: str, group: str) -> str:
 _POINT = _written_with(r"\.", ",")
 _COMMA = _written_with(",", r"\.")
 INFINITE = r"(?i)^[-+−]?(inf|infinity|∞)$"
-# A number with its unit, such as 1.4% or 12 ppm.
-WITH_UNIT = r"^[-+−<>~]?(\d+([.,]\d+)? ?[%‰°]|(\d*[.,]\d+ ?|\d+ )([\p{L}/]{2,6}|[gmsl]))$"
+# A number with its unit, or its uncertainty, such as 1.4%, 12 ppm or 2.1 ± 0.3.
+WITH_UNIT = (
+    r"^[-+−<>~]?(\d+([.,]\d+)? ?([%‰°]$|±|\+/?-|\([\d.,]+\)$)"
+    r"|(\d*[.,]\d+ ?|\d+ )([\p{L}/]{2,6}|[gmsl])$)"
+)
 ERROR_CELL = r"^#([A-Z/0_]{3,}[!?]|N/A|UNCOMPUTED)$"
 # What instruments and spreadsheets write in place of a number.
 NO_NUMBER = (

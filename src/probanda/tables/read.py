@@ -36,8 +36,13 @@ class Form:
     sheet: str | None = None
     layout: str | None = None
     key: Data = None
+    diagonal: str | None = None
 
     def __post_init__(self) -> None:
+        if self.diagonal is not None:
+            object.__setattr__(
+                self, "diagonal", choose("--diagonal", self.diagonal, ["drop", "keep"])
+            )
         if self.layout is not None:
             object.__setattr__(self, "layout", choose("layout", self.layout, shapes.LAYOUTS))
 
@@ -131,7 +136,7 @@ def _part(data: Data, expected: Collection[str], form: Form, every_row: bool) ->
     part = Part(pl.DataFrame(), file, content.separator)
     headings = None
     if form.layout == "matrix":
-        frame, notes = shapes.from_matrix(content, file.name, of_items=bool(form.keys))
+        frame, notes = shapes.from_matrix(content, file.name, bool(form.keys), form.diagonal)
         return replace(part, frame=frame, notes=tuple(notes))
     # Of a case's files, some may be transposed and others not.
     along, down = shapes.headings_seen(content, expected)
@@ -141,7 +146,7 @@ def _part(data: Data, expected: Collection[str], form: Form, every_row: bool) ->
         content, part = shapes.transposed(content, file.name), replace(part, transposed=True)
     elif "item_a" in expected:
         headings = shapes.trial_headings(content, file.name, expected)
-    frame, notes = under_header(content, file.name, expected, headings)
+    frame, notes = under_header(content, file.name, expected, headings, form.layout == "wide")
     return replace(part, frame=frame, notes=tuple(notes))
 
 

@@ -1,5 +1,6 @@
 """Tables in other shapes than one row for each record: transposed, a matrix, or with no header."""
 
+import math
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
@@ -7,9 +8,11 @@ import numpy as np
 import polars as pl
 
 from probanda import capacity
+from probanda.arrays import Bools
 from probanda.errors import InputError
 from probanda.tables.grid import Grid
 from probanda.tables.header import ROW, filled_rows, key
+from probanda.tables.margins import PERHAPS_SUMMARY, SUMMARY, footnotes
 from probanda.tables.numbers import looks_numeric
 from probanda.tables.truths import TRUTHS, by_key
 
@@ -41,7 +44,9 @@ def transposed(grid: Grid, name: str) -> Grid:
     return Grid(cells.with_columns(corner.alias("0")))
 
 
-def from_matrix(grid: Grid, name: str, of_items: bool) -> tuple[pl.DataFrame, list[str]]:
+def from_matrix(
+    grid: Grid, name: str, of_items: bool, diagonal: str | None
+) -> tuple[pl.DataFrame, list[str]]:
     """A row for each filled cell. Its two ids are of sources, or else ``of_items``."""
     rows = _without_titles(grid)
     if rows.height < 2 or rows.width < 3:
@@ -51,32 +56,56 @@ def from_matrix(grid: Grid, name: str, of_items: bool) -> tuple[pl.DataFrame, li
     top, body = list(rows.drop(ROW).row(0)), rows.slice(1)
     if top[-1] is None and top[0] and body.to_series(body.width - 1).is_not_null().any():
         top = [None, *top[:-1]]  # R leaves the corner out.
+    if remarks := footnotes(body.drop(ROW), body[ROW]):
+        body = body.head(-remarks)
     side, *columns = body.drop(ROW).get_columns()
+    across_ids = pl.Series(top[1:], dtype=pl.String)
+    last = pl.concat([side.tail(3).alias(""), across_ids.tail(3)])
+    if len(summary := last.filter(last.str.contains(SUMMARY) | last.str.contains(PERHAPS_SUMMARY))):
+        raise InputError(f"{name}: {summary[0]!r} looks like a summary. Remove it, or rename it.")
     capacity.check(name, len(side) * len(columns), capacity.ROWS, "cells of a matrix")
-    down, across = np.divmod(np.arange(len(side) * len(columns)), len(side))[::-1]
+    across, down = np.divmod(np.arange(len(side) * len(columns)), len(side))
     ids = "item" if of_items else "source"
+    scores = pl.concat([column.alias("score") for column in columns])
     frame = pl.DataFrame(
         {
             ROW: body[ROW].gather(down),
             f"{ids}_a": side.gather(down),
-            f"{ids}_b": pl.Series(top[1:], dtype=pl.String).gather(across),
-            "score": pl.concat([column.alias("score") for column in columns]),
+            f"{ids}_b": across_ids.gather(across),
+            "score": scores,
         }
     )
-    notes = []
-    if side.to_list() == top[1:] and _compares_with_itself(frame["score"], down == across):
-        frame = frame.filter(down != across)
-        notes.append(f"{name}: the diagonal was left out, as it compares each item with itself.")
+    notes = [f"{name}: a footnote was left out."] * (remarks > 0)
+    if side.to_list() == top[1:]:
+        padding, itself = _not_scores(scores, side.is_duplicated().any(), diagonal)
+        frame = frame.filter(~(padding | itself))
+        notes += [f"{name}: one half holds only a filler, and was left out."] * bool(padding.any())
+        if itself.any():
+            notes.append(
+                f"{name}: the diagonal was left out, as it compares each item with itself."
+            )
     return frame.drop_nulls("score").sort(ROW, maintain_order=True), notes
 
 
-def _compares_with_itself(scores: pl.Series, diagonal: np.ndarray) -> bool:
-    """A diagonal of one value, or of a mark that is no number."""
-    own = scores.filter(diagonal).drop_nulls()
-    values = own.str.replace(",", ".").cast(pl.Float64, strict=False)
-    if own.is_empty() or values.has_nulls():
-        return own.n_unique() == 1
-    return bool(np.allclose(values, values[0], rtol=1e-6, atol=1e-6))
+def _not_scores(cells: pl.Series, ids_repeat: bool, diagonal: str | None) -> tuple[Bools, Bools]:
+    """In a square matrix: the filler of an empty half, and items compared with themselves."""
+    size = math.isqrt(len(cells))
+    across, down = np.divmod(np.arange(len(cells)), size)
+    kinds = [cells.filter(half).n_unique() for half in (down < across, down > across)]
+    halved = min(kinds) == 1 and max(kinds) > 2
+    empty = halved & ((down < across) if kinds[0] == 1 else (down > across))
+    values = cells.str.replace(",", ".").cast(pl.Float64, strict=False).to_numpy()
+    square, own, rest = (
+        values.reshape(size, size),
+        values[down == across],
+        values[(down != across) & ~empty],
+    )
+    constant = np.allclose(own, own[0], rtol=1e-6, atol=1e-6, equal_nan=True)
+    symmetric = np.allclose(square, square.T, equal_nan=True)
+    # Other items of its source are then in the matrix too, and come nowhere near.
+    apart = ids_repeat and (halved or (own.min() > rest).all() or (own.max() < rest).all())
+    itself = diagonal == "drop" or (diagonal is None and (constant or symmetric or apart))
+    return empty & cells.is_not_null().to_numpy(), itself & (down == across)
 
 
 def trial_headings(grid: Grid, name: str, expected: Collection[str]) -> list[str | None] | None:
@@ -99,8 +128,13 @@ def trial_headings(grid: Grid, name: str, expected: Collection[str]) -> list[str
             if whole
             else "id"
         )
-    if "score" not in kinds and kinds.count("whole") in (1, 3):
-        kinds[len(kinds) - 1 - kinds[::-1].index("whole")] = "score"
+    if "score" not in kinds and kinds.count("whole") == 1:
+        kinds[kinds.index("whole")] = "score"
+    if "score" not in kinds and kinds.count("whole") == 3:
+        raise InputError(
+            f"{name} has no header, and its ids cannot be told from its scores. Head its columns "
+            "item_a, item_b, score and truth."
+        )
     ids = [index for index, kind in enumerate(kinds) if kind in ("id", "whole")]
     named = {key(cell) for cell in rows.row(0) if cell} & set(map(key, expected)) - set(truths)
     if (

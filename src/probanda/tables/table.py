@@ -16,14 +16,10 @@ from probanda.errors import InputError, listing
 from probanda.result import InputFile
 from probanda.tables import numbers
 from probanda.tables.header import ROW, key
+from probanda.tables.margins import PERHAPS_SUMMARY, SUMMARY
 from probanda.wording import counted
 
 FILE = " file"
-_TOTAL = r"(?i)^(grand |sub)?totaa?l[es]?:?$"
-# Words that name a summary wherever they stand, and those that may also be a name or a grade.
-_SUMMARY = r"(?i)(^|[ _-])(mean|avg|st(d|andard)?\.? ?dev(iation)?|%?rsd|mittelwert)\.?:?$"
-_PERHAPS = r"(?i)^(summ?[ea]?|somme|gesamt|average|median|s\.?d\.?|std|se|cv|min|max):?$"
-
 Names = str | Iterable[str] | None
 Conditions = str | Iterable[str] | Mapping[str, Any] | None
 
@@ -258,14 +254,17 @@ class Table:
             index = int(bad.argmax())
             raise InputError(f"{self.at(index, column)}: {self.text(column)[index]!r} {problem}.")
 
-    def refuse_summary_rows(self, columns: Sequence[str]) -> None:
-        """A spreadsheet's total or mean would count the other rows twice."""
+    def refuse_summary_rows(self, columns: Sequence[str], anywhere: bool = False) -> None:
+        """A spreadsheet's total or mean would count the other rows twice.
+
+        In a table of totals one may stand ``anywhere``, under any of its names.
+        """
         for cells in self.frame[list(dict.fromkeys(columns))].select(pl.col(pl.String)):
             names = (
                 cells.filter(cells.cast(pl.Float64, strict=False).is_null()).drop_nulls().unique()
             )
-            sure = names.filter(names.str.contains(_SUMMARY) | names.str.contains(_TOTAL))
-            perhaps = names.filter(names.str.contains(_PERHAPS))
+            sure = names.filter(names.str.contains(SUMMARY))
+            perhaps = names.filter(names.str.contains(PERHAPS_SUMMARY))
             if len(sure) + len(perhaps) == 0 or cells.n_unique() == 1:
                 continue
             found = cells.is_in(sure.implode()).fill_null(False).to_numpy()
@@ -273,7 +272,7 @@ class Table:
             # Such a word is a summary among numbers or blanks, or only in the last rows.
             rest = cells.filter(~found & ~doubtful).drop_nulls()
             last = not doubtful[:-5].any() and doubtful.sum() == len(perhaps)
-            if last or numbers.looks_numeric(rest).all():
+            if anywhere or last or numbers.looks_numeric(rest).all():
                 found = found | doubtful
             problem = "looks like a summary of the other rows. Remove the row, or rename it"
             self.refuse(found, cells.name, problem)
