@@ -36,6 +36,8 @@ GOOD = "source,x,y\n" + "".join(f"s{i // 2},{i}.5,{i * i}.25\n" for i in range(1
         (GOOD.replace("x,y", "x,X"), r"row 1: duplicate headings 'x' and 'X'"),
         (GOOD.replace("source", "sorce"), r"no column 'source'. Did you mean 'sorce'"),
         (GOOD.replace("s1,", "S1,", 1), r"differ only in letter case"),
+        (GOOD.replace("s1,", "s1.,", 1), r"or how they are typed"),
+        (GOOD.replace("s1,", "ｓ1,", 1), r"or how they are typed"),
         (GOOD.replace("s1,", ",", 1), r"row 4, column 'source' is blank"),
         (GOOD + "Total,72,509\n", r"row 14, column 'source': 'Total' looks like a summary"),
         ("source;x\na;172\na;1.339\nb;306\nb;2.100\n", r"row 3, column 'x': '1.339' is ambiguous"),

@@ -209,6 +209,7 @@ def validate(
             scale=verbal,
         )
         system = build(loaded, columns, learners[0], methods[0], construction, seed, jobs)
+        notes += system.notes
         system = system.validated(
             record, (assessment.elub.low, assessment.elub.high), _rates(first)
         )

@@ -181,14 +181,15 @@ class Table:
         if coded.names.str.contains("#", literal=True).any():
             for column in (column for columns in sides for column in columns):
                 self.labels(column)
-        folded = coded.names.str.to_lowercase()
+        folded = coded.names.str.normalize("NFKC").str.to_lowercase()
+        folded = folded.str.strip_suffix(".").str.replace_all(r"\s+", " ")
         if len(twins := folded.filter(folded.is_duplicated())):
             first, second = (folded == twins[0]).arg_true()[:2]
             side, row = divmod(int((coded.codes == first).argmax()), len(self))
             raise InputError(
                 f"{self.at(row, sides[side][0])}: the ids {coded.names[first]!r} and "
-                f"{coded.names[second]!r} differ only in letter case. Spell them alike if they "
-                "are one, or rename one if they are two."
+                f"{coded.names[second]!r} differ only in letter case or how they are typed. "
+                "Spell them alike if they are one, or rename one if they are two."
             )
         return [Coded(codes, coded.names) for codes in np.split(coded.codes, len(sides))]
 
