@@ -2,6 +2,7 @@ import base64
 import csv
 import re
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from xml.etree import ElementTree
 
@@ -194,3 +195,10 @@ def test_a_figure_draws_the_results_numbers_on_the_given_axis():
     assert same == pytest.approx(1, abs=0.01)
     assert f"{1 - different:.0%} of different-source scores lie off" in right.get_xlabel()
     assert dict(matplotlib.rcParams) == before
+
+
+def test_reports_written_in_threads_are_alike(tmp_path):
+    paths, system = [tmp_path / f"{index}.html" for index in range(8)], result("system")
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(system.report, paths))
+    assert {path.read_bytes() for path in paths} == {written("system", tmp_path).read_bytes()}

@@ -265,3 +265,10 @@ def test_scores_and_measurements_that_would_be_misread(tmp_path, text, cause):
     (tmp_path / "data.csv").write_text(text, "utf-8")
     with pytest.raises(InputError, match=cause):
         slr.fit(tmp_path / "data.csv")
+
+
+def test_a_filter_matches_a_value_however_it_is_typed():
+    labs = ["Lab A", "lab\u00a0a", "Lab A.", "Ｌab A", "Lab B"]
+    rows = {"examiner": [*"VWXYZ"], "truth": ["N"] * 5, "decision": ["ID"] * 5, "lab": labs}
+    assert study.analyse(rows, where="lab=Lab A", models=[]).examiners == 4
+    assert [group.errors for group in study.analyse(rows, by="lab", models=[]).breakdown] == [4, 1]

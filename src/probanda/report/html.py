@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import threading
 import warnings
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -15,6 +16,8 @@ from probanda.result import Result, plain
 from probanda.wording import printable
 
 FIGURE_WIDTH = 6.6
+# Matplotlib's style is global, so figures are drawn one at a time.
+_DRAWING = threading.Lock()
 # Labels stay text, which the browser sets, and nothing varies from run to run.
 _STYLE: Any = {
     "svg.fonttype": "none",
@@ -70,7 +73,7 @@ def _svg(block: Figure) -> str:
     import matplotlib.style
 
     rows = len(block.panels) // block.columns
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+    with _DRAWING, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = matplotlib.figure.Figure((FIGURE_WIDTH, block.height * rows), layout="constrained")
         axes = figure.subplots(rows, block.columns, squeeze=False)

@@ -41,7 +41,7 @@ class Features:
     @property
     def sorting(self) -> list[int]:
         place = {name: index for index, name in enumerate(self.names)}
-        return [place[name] for name in self.sort_by or sorted(self.names)]
+        return [place[name] for name in self.sort_by or sorted(self.names, key=_letters)]
 
     @classmethod
     def choose(
@@ -113,6 +113,11 @@ class Features:
                 values = np.log10(values)
             columns.append(values)
         return columns[0][:, None] if len(columns) == 1 else np.column_stack(columns)
+
+
+def _letters(name: str) -> str:
+    """A heading, however its words are written."""
+    return re.sub(r"[\W_]", "", name.casefold())
 
 
 def _is_bookkeeping(table: "Table", column: str, source: Ints | None) -> bool:

@@ -60,7 +60,7 @@ class Layout:
         usual = ["score", "source", "source_a", "source_b", "item_a", "item_b"]
         headings = [*named, self.truth or "truth", *usual, *filter(None, [self.by])]
         roles = [["item_a"], ["item_b"], [*self.item, "item"]]
-        return tables.read(data, headings, self.form, roles).where(self.where)
+        return tables.where(tables.read(data, headings, self.form, roles), self.where)
 
     def by_column(self, table: Table) -> str:
         return table.column(self.by, option="--by") if self.by else ""
@@ -69,7 +69,7 @@ class Layout:
         """Each row's value of the ``by`` column as a code, and the values."""
         if self.by is None:
             return None, ()
-        names, rows = zip(*table.conditions_in(self.by_column(table)), strict=True)
+        names, rows = zip(*tables.groups(table, self.by_column(table)), strict=True)
         return np.argmax(rows, axis=0), names
 
 

@@ -1,33 +1,35 @@
 """``validate``: how a system performs on sources that it has never seen."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from probanda import capacity, tables
-from probanda.arrays import LN10, Ints
 from probanda.errors import InputError, check_count, check_seed, choose, listing
 from probanda.estimate import Estimate
 from probanda.result import NOT_IN_JSON, Provenance, Result, given
-from probanda.slr import training
-from probanda.slr.assessment import UNLIMITED, Assessment, assess
+from probanda.slr.assessment import Assessment, assess
 from probanda.slr.bins import Bins
 from probanda.slr.calibrators import CALIBRATORS
-from probanda.slr.compared import Compared
 from probanda.slr.comparisons import FEWEST_UNITS, Pairs
 from probanda.slr.criteria import BASELINE, Criterion, Record, Verdict, group_baseline
-from probanda.slr.fitting import Recipe, build, construction_of, load_input
-from probanda.slr.folds import FOLDS, deal
-from probanda.slr.held_out import HeldOut, hold_out
+from probanda.slr.fitting import build, construction_of, load_input
+from probanda.slr.folds import FOLDS
+from probanda.slr.held_out import HeldOut
 from probanda.slr.layout import Layout, Loaded
 from probanda.slr.measurements import Measurements, Sizes
 from probanda.slr.misleading import MisleadingRates
-from probanda.slr.reading import load
-from probanda.slr.scorers import Learner, learner_for
 from probanda.slr.system import System
+from probanda.slr.trial import (
+    Trial,
+    by_folds,
+    of_another_tool,
+    on_a_test_file,
+    recipes_for,
+    sizes_for,
+)
 from probanda.tables import Names, labels, names_in
 from probanda.verbal import Scale, scale_named
 
@@ -137,127 +139,96 @@ def validate(
         by=by,
     )
     external = {k: v for k, v in (("lr", lr), ("log10_lr", log10_lr), ("ln_lr", ln_lr)) if v}
-    if external:
-        if (
-            columns.score
-            or columns.features
-            or columns.log
-            or scorer is not None
-            or test is not None
-            or len(external) > 1
-        ):
-            raise InputError(
-                "--lr, --log10-lr and --ln-lr judge one column as it is; give no other score."
-            )
-        columns = replace(columns, score=[*external.values()], ratios="plain" if lr else "logged")
-    loaded = tested = load_input(data, same, different, columns)
+    scored = columns.score or columns.features or columns.log or scorer is not None
+    if external and (scored or test is not None or len(external) > 1):
+        raise InputError(
+            "--lr, --log10-lr and --ln-lr judge one column as it is; give no other score."
+        )
+    as_lrs = replace(columns, score=[*external.values()], ratios="plain" if lr else "logged")
+    loaded = load_input(data, same, different, as_lrs if external else columns)
     construction_of(loaded, construction)
-    counts = np.atleast_1d(replicates).tolist()
-    sizes = max(counts), min(counts)
-    if sizes not in loaded.data.supported_sizes():
-        supported = ", ".join(f"{k} {q}" for k, q in loaded.data.supported_sizes())
-        raise InputError(f"These data support only --replicates {supported}.")
-    notes = list(loaded.notes)
+    sizes = sizes_for(loaded, replicates)
+    recipes = [] if external else recipes_for(loaded, scorer, methods)
     if external:
-        assert isinstance(loaded.data, Compared)
-        learners, methods, method = [], [], "LRs from another tool, judged as they are"
-        lrs = loaded.data.values / (LN10 if ln_lr else 1)
-        found = [HeldOut(lrs, lrs[:, 0], loaded.data.rows, UNLIMITED)]
+        trial = of_another_tool(loaded, natural_logs=bool(ln_lr))
+    elif test is None:
+        trial = by_folds(loaded, recipes, sizes, folds, seed, jobs)
     else:
-        learners = [learner_for(each, loaded.data) for each in _scorers(scorer)]
-        tests: list[Any]
-        if test is None:
-            tests, method = _folds(loaded, learners, folds, seed)
-        else:
-            tested = load(test, columns, loaded.features)
-            notes += [*tested.notes, *_shared_sources(loaded, tested)]
-            tests, method = [tested.data], "a separate test file"
-        recipes = [Recipe(loaded.features.names, each, methods) for each in learners]
-        found = [hold_out(loaded.data, tests, each, sizes, seed, jobs) for each in recipes]
-
-    if isinstance(loaded.data, Measurements):
-        method += ", {} v {} replicates".format(*sizes)
-    first = found[0]
-    first.pairs.require(purpose="Among the held-out comparisons, validation")
-    assessment, bins = assess(first.log10_lr[:, 0], first.pairs, verbal, first.free)
-    criteria = dict.fromkeys([Criterion.parse(text) for text in BASELINE] + required)
-    groups = list(_groups(first, tested, verbal))
-    verdicts = (*(each.judge(assessment) for each in criteria), *_judged(groups, required))
-    passed = all(verdict.passed for verdict in verdicts)
-    if untested := [name for name, pairs, each in groups if each is None and pairs.same.any()]:
-        notes.append(f"Too few comparisons to assess these conditions: {listing(untested)}.")
-    systems = tuple(
-        Summary.of(f"{learner.name} + {name}", held.pairs, _assessed(held, index, verbal))
-        for learner, held in zip(learners, found, strict=False)
-        for index, name in enumerate(methods)
-        if len(learners) * len(methods) > 1
-    )
-    if systems:
-        notes.append("Choosing the best of several systems on these folds flatters its figures.")
-    system = None
-    if learners:
-        record = Record(
-            method=method,
-            replicates=sizes,
-            passed=passed,
-            criteria=verdicts,
-            cllr=assessment.cllr,
-            cllr_min=assessment.cllr_min,
-            eer=assessment.eer,
-            calibrated=assessment.lack_of_fit.calibrated,
-            inputs=tested.inputs,
-            scale=verbal,
-        )
-        system = build(loaded, columns, learners[0], methods[0], construction, seed, jobs)
-        notes += system.notes
-        system = system.validated(
-            record, (assessment.elub.low, assessment.elub.high), _rates(first)
-        )
+        trial = on_a_test_file(loaded, recipes, sizes, test, columns, seed, jobs)
     options = given(
-        **(replace(columns, score=[]) if external else columns).options,
+        **columns.options,
         **external,
-        scorer=[learner.name for learner in learners],
-        calibrator=methods,
+        scorer=[recipe.learner.name for recipe in recipes],
+        calibrator=None if external else methods,
+        construction=construction,
         folds=None if external or test is not None else folds,
         replicates=sizes if isinstance(loaded.data, Measurements) else None,
         require=names_in(require),
         scale=scale,
     )
+    inputs = tuple(dict.fromkeys(loaded.inputs + trial.tested.inputs))
+    result = _judge(trial, sizes, required, verbal, Provenance(inputs, options, seed))
+    system = None
+    if recipes:
+        fitted = build(loaded, columns, recipes[0].learner, methods[0], construction, seed, jobs)
+        system = _held_to(result, trial, fitted)
+    notes = (*(system or loaded).notes, *result.notes)
+    return replace(result, system=system, notes=tuple(dict.fromkeys(notes)))
+
+
+def _judge(
+    trial: Trial, sizes: Sizes, required: list[Criterion], scale: Scale, provenance: Provenance
+) -> Validation:
+    """The result, but for the system that is fitted to all the data."""
+    first, notes = trial.found[0], list(trial.notes)
+    first.pairs.require(purpose="Among the held-out comparisons, validation")
+    assessment, bins = assess(first.log10_lr[:, 0], first.pairs, scale, first.free)
+    criteria = dict.fromkeys([Criterion.parse(text) for text in BASELINE] + required)
+    groups = list(_groups(first, trial.tested, scale))
+    verdicts = (*(each.judge(assessment) for each in criteria), *_judged(groups, required))
+    if untested := [name for name, pairs, each in groups if each is None and pairs.same.any()]:
+        notes.append(f"Too few comparisons to assess these conditions: {listing(untested)}.")
+    systems = tuple(
+        Summary.of(f"{recipe.learner.name} + {name}", held.pairs, _assessed(held, index, scale))
+        for recipe, held in zip(trial.recipes, trial.found, strict=False)
+        for index, name in enumerate(recipe.calibrators)
+        if len(trial.recipes) * len(recipe.calibrators) > 1
+    )
+    if systems:
+        notes.append("Choosing the best of several systems on these folds flatters its figures.")
     return Validation(
         **vars(assessment),
-        passed=passed,
+        passed=all(verdict.passed for verdict in verdicts),
         criteria=verdicts,
-        method=method,
+        method=trial.method,
         replicates=sizes,
-        scorer=learners[0].name if learners else None,
-        calibrator=methods[0] if methods else None,
+        scorer=trial.recipes[0].learner.name if trial.recipes else None,
+        calibrator=trial.recipes[0].calibrators[0] if trial.recipes else None,
         systems=systems,
         breakdown=tuple(Summary.of(*group) for group in groups),
-        scale=verbal,
-        notes=tuple(dict.fromkeys(notes)),
-        provenance=Provenance(tuple(dict.fromkeys(loaded.inputs + tested.inputs)), options, seed),
-        system=system,
+        scale=scale,
+        notes=tuple(notes),
+        provenance=provenance,
+        system=None,
         held_out=bins,
     )
 
 
-def _scorers(scorer: Any) -> Iterable[Any]:
-    for each in (scorer or [None]) if isinstance(scorer, list | tuple) else [scorer]:
-        yield from names_in(each) if isinstance(each, str) else [each]
-
-
-def _folds(
-    loaded: Loaded, learners: list[Learner], folds: int, seed: int
-) -> tuple[list[Ints], str]:
-    """The sources of each fold, and the method in words."""
-    fewest = training.FEWEST_TO_LEARN + 2 if any(each.learned for each in learners) else 4
-    training.require_sources(loaded.data, fewest, "Cross-validation")
-    effort = min(each.effort for each in learners)
-    rounds = deal(loaded.data, folds, effort, np.random.default_rng([seed, 0]))
-    method = f"{len(rounds[0])} folds by {'row' if loaded.names is None else 'source'}"
-    if len(rounds) > 1:
-        method += f", in {len(rounds)} rounds"
-    return [fold for each in rounds for fold in each], method
+def _held_to(result: Validation, trial: Trial, system: System) -> System:
+    """The system, with the record, the limits and the rates of its validation."""
+    record = Record(
+        method=result.method,
+        replicates=result.replicates,
+        passed=result.passed,
+        criteria=result.criteria,
+        cllr=result.cllr,
+        cllr_min=result.cllr_min,
+        eer=result.eer,
+        calibrated=result.lack_of_fit.calibrated,
+        inputs=trial.tested.inputs,
+        scale=result.scale,
+    )
+    return system.validated(record, (result.elub.low, result.elub.high), _rates(trial.found[0]))
 
 
 def _assessed(held: HeldOut, calibrator: int, scale: Scale) -> Assessment | None:
@@ -293,33 +264,3 @@ def _judged(groups: list[_Group], required: list[Criterion]) -> Iterator[Verdict
 def _rates(held: HeldOut) -> MisleadingRates:
     bins = Bins.of(*held.pairs.samples(held.uncapped))
     return MisleadingRates.of("validation", bins, np.asarray, held.pairs.independent)
-
-
-def _shared_sources(fitted: Loaded, tested: Loaded) -> list[str]:
-    """Refuse a test file that repeats the fitted data, and note ids that the two share."""
-    if type(fitted.data) is not type(tested.data):
-        raise InputError("The test file must be of the same kind as the file that is fitted.")
-    name = tested.inputs[0].name
-    if fitted.inputs[0].content in {file.content for file in tested.inputs}:
-        raise InputError(f"{name} is also the fitted file. Leave out --test to cross-validate.")
-    if fitted.names is None or tested.names is None:
-        return []
-
-    def rows(loaded: Loaded) -> pl.Series:
-        assert loaded.names is not None
-        data = loaded.data
-        ids = [data.source] if isinstance(data, Measurements) else [data.rows.a, data.rows.b]
-        named = {f"id{i}": loaded.names.gather(np.asarray(c)) for i, c in enumerate(ids)}
-        return pl.DataFrame(data.values, orient="row").with_columns(**named).hash_rows()
-
-    copied = int(rows(tested).is_in(rows(fitted).implode()).sum())
-    if copied > len(tested.data.values) / 20:
-        raise InputError(
-            f"{copied:,} rows of {name} are also in the fitted data. A test needs other sources: "
-            "remove them, or leave out --test to cross-validate."
-        )
-    shared = int(tested.names.is_in(fitted.names.implode()).sum())
-    note = (
-        f"{shared:,} source ids are in both files. If they are the same sources, the test flatters."
-    )
-    return [note] if shared else []

@@ -104,7 +104,7 @@ def analyse(
     if examiner and not table.find(examiner) and len(parts := tables.names_in(examiner)) > 1:
         ids = table.id_text([table.column(part, option="--examiner") for part in parts])
         table = replace(table, frame=table.frame.with_columns(ids.alias(examiner)))
-    table = table.where(where)
+    table = tables.where(table, where)
     study = read_study(table, stated)
     firsts = table.rows(study.responses.turn == 0) if by and study.responses else table
     breakdown = tuple(g for each in tables.names_in(by) for g in _groups(firsts, stated, each))
@@ -171,7 +171,7 @@ def _destinations(arm: Arm) -> dict[str, int]:
 def _groups(table: tables.Table, layout: Layout, name: str) -> Iterator[Group]:
     column = table.column(name, option="--by")
     unassigned = replace(layout, assigned=dict.fromkeys(layout.assigned), enrolled=None)
-    for value, chosen in table.conditions_in(column):
+    for value, chosen in tables.groups(table, column):
         study = read_study(table.rows(chosen), unassigned)
         for truth, arm in study.arms.items():
             correct, missing = (study.rate(*study.errors(truth, each)) for each in TREATMENTS)

@@ -2,7 +2,8 @@
 
 from probanda.tables.lists import read_list
 from probanda.tables.read import Data, Form, read
-from probanda.tables.table import Coded, Conditions, Names, Table, names_in
+from probanda.tables.selection import Conditions, groups, where
+from probanda.tables.table import Coded, Names, Table, names_in
 
 __all__ = [
     "Coded",
@@ -11,7 +12,9 @@ __all__ = [
     "Form",
     "Names",
     "Table",
+    "groups",
     "names_in",
     "read",
     "read_list",
+    "where",
 ]

@@ -1,11 +1,11 @@
 """A table of text cells whose every value can be traced to its file and row."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from pathlib import PurePath
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -17,11 +17,9 @@ from probanda.result import InputFile
 from probanda.tables import numbers
 from probanda.tables.header import ROW, key
 from probanda.tables.margins import PERHAPS_SUMMARY, SUMMARY
-from probanda.wording import counted
 
 FILE = " file"
 Names = str | Iterable[str] | None
-Conditions = str | Iterable[str] | Mapping[str, Any] | None
 
 
 @dataclass(frozen=True)
@@ -42,6 +40,12 @@ class Coded:
     def among(self, keys: Collection[str]) -> Bools:
         """Whether each value is one of these, whatever its letter case and spaces."""
         return np.array([key(name) in keys for name in self.names], bool)[self.codes]
+
+
+def as_typed(text: pl.Series) -> pl.Series:
+    """Text without the differences of typing: letter case and width, spaces, a final full stop."""
+    folded = text.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ")
+    return folded.str.replace(r"(.)\.$", "$1")
 
 
 def names_in(option: Names) -> list[str]:
@@ -181,8 +185,7 @@ class Table:
         if coded.names.str.contains("#", literal=True).any():
             for column in (column for columns in sides for column in columns):
                 self.labels(column)
-        folded = coded.names.str.normalize("NFKC").str.to_lowercase()
-        folded = folded.str.strip_suffix(".").str.replace_all(r"\s+", " ")
+        folded = as_typed(coded.names)
         if len(twins := folded.filter(folded.is_duplicated())):
             first, second = (folded == twins[0]).arg_true()[:2]
             side, row = divmod(int((coded.codes == first).argmax()), len(self))
@@ -278,53 +281,8 @@ class Table:
             problem = "looks like a summary of the other rows. Remove the row, or rename it"
             self.refuse(found, cells.name, problem)
 
-    def where(self, conditions: Conditions) -> Self:
-        """Keep the rows that meet each ``COL=VALUE`` or ``COL!=VALUE``.
-
-        Several values for one column with ``=`` are alternatives.
-        """
-        if isinstance(conditions, Mapping):
-            conditions = [f"{c}={v}" for c, values in conditions.items() for v in np.ravel(values)]
-        wanted = [conditions] if isinstance(conditions, str) else list(conditions or [])
-        if not wanted:
-            return self
-        tests: dict[tuple[str, bool], Bools] = {}
-        for condition in wanted:
-            name, equals, value = condition.partition("=")
-            if not equals:
-                raise InputError(f"--where {condition!r} must be COL=VALUE or COL!=VALUE.")
-            column = self.column(name.removesuffix("!").strip(), option="--where")
-            coded = self.labels(column)
-            equal = (coded.names.str.to_lowercase() == value.strip().lower()).to_numpy()
-            if not equal.any():
-                raise InputError(
-                    f"{self.name}: no row has {value!r} in column {column!r}. Mend --where; the "
-                    f"values are: {listing(map(repr, coded.names))}."
-                )
-            group = column, name.endswith("!")
-            tests[group] = equal[coded.codes] | tests.get(group, False)
-        keep = np.all([met != negated for (_, negated), met in tests.items()], axis=0)
-        if not keep.any():
-            raise InputError(f"{self.name}: no row meets --where {' and '.join(wanted)}.")
-        note = (
-            f"{self.name}: {counted(int((~keep).sum()), 'row')} of {len(self):,} left out by "
-            f"--where {' and '.join(wanted)}."
-        )
-        rest = None if keep.all() else self.rows(~keep)
-        notes = (*self.notes, note)
-        return replace(self.rows(keep), notes=notes, conditions=tuple(wanted), left_out=rest)
-
     def rows(self, chosen: Bools) -> Self:
         return replace(self, frame=self.frame.filter(chosen), left_out=None)
-
-    def conditions_in(self, column: str) -> list[tuple[str, Bools]]:
-        """Each value of a column, in any letter case, with the rows that have it."""
-        text = self.text(column).fill_null("(blank)")
-        coded = Coded.of(text.str.to_lowercase())
-        place = f"{self.name}, column {column!r}"
-        capacity.check(place, len(coded.names), capacity.CONDITIONS, "values to break down by")
-        rows = [coded.codes == code for code in range(len(coded.names))]
-        return [(text[int(chosen.argmax())], chosen) for chosen in rows]
 
     def _decimal_commas(self) -> bool:
         return any(numbers.has_decimal_comma(c) for c in self.frame if c.dtype == pl.String)

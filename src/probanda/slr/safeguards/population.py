@@ -14,6 +14,8 @@ MOST_LANDMARKS, MOST_PROBES = 1000, 2000
 LEAST_REACH = 3.0
 # The share of items past the edge, at one end of each feature, and of all features together.
 TAIL, ALL_TAILS = 0.01, 0.1
+# Within so many standard deviations of the mean, a value is ordinary even if few sources show it.
+USUAL = 2.75
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,10 @@ class Population:
         nearest = np.sqrt(gaps.min(1))
         tail = min(TAIL, ALL_TAILS / len(scale))
         low, high = np.quantile(data.values, [tail, 1 - tail], axis=0)
+        low, high = (
+            np.minimum(low, origin - USUAL * scale),
+            np.maximum(high, origin + USUAL * scale),
+        )
         edge = Edge(float(np.quantile(nearest, 1 - 2 * TAIL)), low, high)
         # One wild item in the population must not stretch the reach without bound.
         reach = max(2 * min(nearest.max(), 3 * edge.distance), LEAST_REACH)
