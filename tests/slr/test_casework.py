@@ -158,3 +158,15 @@ def test_the_suspect_is_no_part_of_the_population():
         known=POPULATION.head(4), questioned=TRACES, population=POPULATION, scorer="euclidean"
     )
     assert found.calibrations[0].support == (4, 149)
+
+
+@pytest.mark.parametrize("top", [1, 7, 400])
+def test_a_search_finds_the_highest_of_all_lrs(system, top):
+    """The items are spread widely, so that the safeguards lower and withhold many."""
+    rng = np.random.default_rng(top)
+    case = {side: measured(60, 1, rng, between=2.5) for side in ("known", "questioned")}
+    every = system.evaluate(**case)
+    assert every.lowered.any()
+    assert every.atypical.any()
+    expected = np.sort(every.log10_lr)[::-1][:top]
+    assert system.evaluate(**case, top=top).log10_lr == pytest.approx(expected)

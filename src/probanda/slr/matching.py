@@ -105,14 +105,19 @@ class Matcher:
                 questioned=block.questioned_sources[right[rows]],
             )
 
-        if top and top < len(scores) and scores.shape[1] == 1:
-            # The LR rises with the score, so the best scores have the highest LRs, unless a
-            # safeguard lowers one of those, or withholds a lesser LR and so raises it to 1.
-            oriented = self.weigher.calibrations[index].calibrator.direction * scores[:, 0]
-            best = cases(np.sort(np.argpartition(-oriented, top)[:top]))
-            if not best.lowered.any() and (best.reading.log10_lr > 0).all():
+        if not top:
+            return cases(np.arange(len(scores)))
+        calibrator, count = self.weigher.calibrations[index].calibrator, 2 * top
+        # The LR rises with the score, and no safeguard raises one above 1. So the best scores are
+        # enough, once ``top`` of them keep an LR that the rest cannot pass.
+        while scores.shape[1] == 1 and count < len(scores):
+            order = np.argpartition(-calibrator.direction * scores[:, 0], count)
+            best = self._strongest(cases(np.sort(order[:count])), top)
+            weakest = best.reading.log10_lr[-1]
+            if weakest > 0 and weakest >= calibrator(scores[order[count]])[0]:
                 return best
-        return cases(np.arange(len(scores)))
+            count *= 8
+        return self._strongest(cases(np.arange(len(scores))), top)
 
     def _strongest(self, cases: Cases, top: int) -> Cases:
         """Results at the limit share one LR; the score tells them apart."""

@@ -57,7 +57,7 @@ class Contrast:
         return self.x[self.left], self.y[self.right]
 
     def compact(self) -> "Contrast":
-        """The same pairs, without the items that are in none of them."""
+        """The same pairs, without most items that are in none of them."""
         (x, left), (y, right) = _used(self.x, self.left), _used(self.y, self.right)
         return Contrast(x, y, left, right, self.sizes)
 
@@ -197,6 +197,8 @@ def tamed(sizes: Floats) -> Floats:
 
 
 def _used(items: Floats, index: Ints) -> tuple[Floats, Ints]:
+    if len(index) > 8 * len(items):
+        return items, index  # Too few items to be worth the search.
     used = np.zeros(len(items), bool)
     used[index] = True
     return (items, index) if used.all() else (items[used], (np.cumsum(used) - 1)[index])

@@ -52,6 +52,8 @@ class Meeting:
     def subsets(self) -> Contrast:
         """Within each pair, every subset of one side against every subset of the other."""
         x, y = self.known.subsets, self.questioned.subsets
+        if x.shape[1] == y.shape[1] == 1:
+            return Contrast(x[:, 0], y[:, 0], self.left, self.right, self.sizes)
         one, other = np.divmod(np.arange(x.shape[1] * y.shape[1]), y.shape[1])
         left, right = self.left[:, None] * x.shape[1], self.right[:, None] * y.shape[1]
         items = x.reshape(-1, x.shape[2]), y.reshape(-1, y.shape[2])
