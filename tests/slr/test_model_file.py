@@ -78,6 +78,19 @@ def test_format_1_gives_no_support_to_rows_unlike_its_data(name, tmp_path):
     assert "score" in far.outlying["comparison"]
 
 
+def test_format_1_takes_a_zero_for_ordinary_though_every_source_mean_is_positive(tmp_path):
+    path = unpacked("v1-measurements-euclidean", tmp_path)
+    model = json.loads(path.read_bytes())["model"]
+    means = np.random.default_rng(0).lognormal(-1, 1, (30, 2))
+    population = model["population"]
+    population["landmarks"] = ((means - population["origin"]) @ population["axes"]).tolist()
+    path.write_text(model_file.enveloped(model, "model", 1))
+    item = items(np.array([[0, 0.3]]), "sparse")
+    (finding,) = slr.load(path).evaluate(known=item, questioned=item).findings()
+    assert finding.log10_lr > 0
+    assert not finding.outlying
+
+
 def test_the_schema_is_that_of_the_saved_files():
     """Between them the saved files of the current format hold every part, and every field."""
 

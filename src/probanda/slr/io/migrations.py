@@ -62,11 +62,7 @@ def _item_safeguards(saved: Data, scorer: Data) -> Data:
     population: Population = schema.Population(**saved, edge=None).built()
     means = population.origin + population.landmarks @ population.inverse
     overall = population.deviations
-    lowest, middle, highest = np.quantile(means, [0, 0.5, 1], axis=0)
-    # Positive features with a long upper tail vary by factors, so a tiny value is far out too.
-    by_factors = (lowest > 0) & (highest - middle > 2 * (middle - lowest))
-    low = np.maximum(lowest - MEANS_MARGIN * overall, np.where(by_factors, lowest / 10, -np.inf))
-    ranges = Ranges(low, highest + MEANS_MARGIN * overall)
+    ranges = Ranges(means.min(0) - MEANS_MARGIN * overall, means.max(0) + MEANS_MARGIN * overall)
     width = len(overall)
     logs = Logs(np.zeros(width))
     unchanged = np.tile([0.0, 1.0], (width, 1))
@@ -74,6 +70,7 @@ def _item_safeguards(saved: Data, scorer: Data) -> Data:
     raw = stable = GROSS_OVERALL * overall
     if scorer["kind"] == "blend":
         stabiliser = schema.Stabiliser(**scorer["views"]["stabiliser"]).built()
+        ranges = _above_zero(ranges, stabiliser.knots)
         stable = GROSS_WITHIN * _within_deviations(scorer["views"]["white"])
         slopes = np.diff(stabiliser.values) / np.maximum(np.diff(stabiliser.knots), 1e-300)
         flattest = slopes.min(1, where=slopes > 0, initial=np.inf)
@@ -87,6 +84,13 @@ def _item_safeguards(saved: Data, scorer: Data) -> Data:
         "population": population,
     }
     return {"kind": "items"} | {name: schema.described(part) for name, part in parts.items()}
+
+
+def _above_zero(ranges: Ranges, quantiles: Floats) -> Ranges:
+    """Positive features with a long upper tail vary by factors, so a tiny value is far out too."""
+    lowest, middle, highest = quantiles[:, [0, quantiles.shape[1] // 2, -1]].T
+    by_factors = (lowest > 0).all() & (highest - middle > 2 * (middle - lowest))
+    return Ranges(np.maximum(ranges.low, np.where(by_factors, lowest / 10, -np.inf)), ranges.high)
 
 
 def _whitening(scorer: Data, width: int) -> Floats | None:
