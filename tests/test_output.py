@@ -101,9 +101,11 @@ def test_stale_tables_go_and_a_users_stay(cli, simulated):
     assert "breakdown.csv" in contents(simulated / "out")
     assert cli(line).status == 0
     assert "breakdown.csv" not in contents(simulated / "out")
-    (simulated / "out" / "breakdown.csv").write_text("my,own")
+    cli(line, "--by", "truth")
+    annotated = contents(simulated / "out")["breakdown.csv"].replace(b"\n", b",my_notes\n")
+    (simulated / "out" / "breakdown.csv").write_bytes(annotated)
     assert cli(line).status == 0
-    assert contents(simulated / "out")["breakdown.csv"] == b"my,own"
+    assert contents(simulated / "out")["breakdown.csv"] == annotated
 
 
 @pytest.mark.parametrize("option", ["--csv measures.csv", "--tables ."])

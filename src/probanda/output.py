@@ -36,6 +36,8 @@ _OPTIONAL = re.compile(
     rb".*_(estimate|low|high|examiners|items|residual)|outlying_.*|estimate|assigned|group|value"
     rb"|examiners|distinct_items|monte_carlo_error|expectation|(bound|observed|overstated)_.*"
 )
+# The hashes of the tables that were last written to a folder.
+RECORD = ".probanda-tables"
 _HEAD = 20_000_000
 
 
@@ -100,18 +102,23 @@ def write(
 def write_tables(
     path: StrPath, tables: dict[str, str | None], input_hashes: Collection[str], force: bool
 ) -> None:
-    """Write all the tables or none. An earlier one is removed if there is None in its place."""
-    paths = {folder(path) / f"{name}.csv": text for name, text in tables.items()}
-    for each, text in paths.items():
-        if text is not None:
-            check(each, "table", text.encode(), input_hashes, force)
-    for each, text in paths.items():
-        if text is not None:
-            write(each, "table", text, input_hashes, force)
-            continue
-        old = each.read_bytes() if each.is_file() else b""
-        if _mark("table", old) and hashlib.sha256(old).hexdigest() not in input_hashes:
-            each.unlink()
+    """Write all the tables or none. An earlier one is removed if there is None in its place.
+
+    Only its recorded hash can show that such a table is as we left it.
+    """
+    record = folder(path) / RECORD
+    texts = {Path(path, f"{name}.csv"): text for name, text in tables.items() if text is not None}
+    for each, text in texts.items():
+        check(each, "table", text.encode(), input_hashes, force)
+    earlier = record.read_bytes().split() if record.is_file() else []
+    for each, text in texts.items():
+        write(each, "table", text, input_hashes, force)
+    for stale in (Path(path, f"{name}.csv") for name, text in tables.items() if text is None):
+        digest = hashlib.sha256(stale.read_bytes()).hexdigest() if stale.is_file() else ""
+        if digest.encode() in earlier and digest not in input_hashes:
+            stale.unlink()
+    lines = (f"{hashlib.sha256(t.encode()).hexdigest()}  {p.name}\n" for p, t in texts.items())
+    write(record, "data", "".join(lines), force=True)
 
 
 def check_folder(path: StrPath) -> None:
