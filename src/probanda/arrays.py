@@ -51,6 +51,16 @@ def blocks(count: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
+def thinning(count: int, most: int) -> slice:
+    """The slice that keeps at most ``most`` of ``count`` rows, evenly spaced."""
+    return slice(None, None, -(-count // most))
+
+
+def bounded(values: Floats) -> Floats:
+    """Cut short so that their squares cannot overflow."""
+    return np.clip(values, -1e100, 1e100)
+
+
 def scale_of(values: Floats) -> Floats:
     """Each column's standard deviation, or 1 where it is constant."""
     return np.where(np.ptp(values, axis=0) > 0, values.std(0), 1.0)

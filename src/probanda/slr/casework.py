@@ -127,9 +127,9 @@ def _weigh(
     parts: list[Cases] = []
     calibrations: list[Calibration] = []
     samples, traces = suspects.data, marks.data
-    for k, known in enumerate(np.split(samples.values, samples.starts[1:])):
+    for k, known in enumerate(samples.by_source):
         safeguards = ItemSafeguards.for_source(builder.population, known)
-        for q, trace in enumerate(np.split(traces.values, traces.starts[1:])):
+        for q, trace in enumerate(traces.by_source):
             if q == 0 or builder.construction == "trace-anchored":
                 calibrations.append(builder.calibration(known, trace, safeguards.gaps.exceeded))
             scores = builder.case_scores(known, trace)
@@ -165,7 +165,7 @@ def _without_known(population: Measurements, known: Measurements, notes: list[st
     if len(np.unique(population.values, axis=0)) < 0.9 * len(population.values):
         return population
     own = set()
-    for samples in np.split(known.values, known.starts[1:]):
+    for samples in known.by_source:
         found = np.add.reduceat(rows_among(population.values, samples) * 1, population.starts)
         inside = np.flatnonzero((found == population.counts) | (found >= 3))
         own |= set(inside) if len(inside) == 1 else set()

@@ -105,6 +105,15 @@ class Measurements:
         """The sources that can be compared with themselves."""
         return self.sources[self.counts > 1]
 
+    @property
+    def degrees(self) -> int:
+        """The degrees of freedom within sources."""
+        return len(self.values) - len(self.starts)
+
+    @property
+    def by_source(self) -> list[Floats]:
+        return np.split(self.values, self.starts[1:])
+
     @cached_property
     def means(self) -> Floats:
         return np.add.reduceat(self.values, self.starts) / self.counts[:, None]
@@ -115,11 +124,10 @@ class Measurements:
 
     def deviations(self, robust: bool = False) -> Floats:
         """Each feature's standard deviation within sources, at least that of its rounding."""
-        degrees = max(len(self.values) - len(self.starts), 1)
         scale = scale_of(self.values)
         residuals = self.residuals / scale
         squares = (tamed(abs(residuals)) if robust else residuals) ** 2
-        pooled = np.sqrt(squares.sum(0) / degrees) * scale
+        pooled = np.sqrt(squares.sum(0) / max(self.degrees, 1)) * scale
         return np.maximum(pooled, rounding_steps(self.values) / np.sqrt(12))
 
     def neighbours(self) -> tuple[Contrast, Floats]:

@@ -170,7 +170,7 @@ class MultivariateNormal(Model):
         assert names is not None
         require_sources(items, 3, "Fitting a model")
         # A trace of variance keeps features that sum to 1 from making the matrices singular.
-        within = items.residuals.T @ items.residuals / (len(items.values) - len(items.starts))
+        within = items.residuals.T @ items.residuals / items.degrees
         within += np.diag(1e-8 * scale_of(items.values) ** 2)
         root, centre = np.linalg.cholesky(within), items.means.mean(0)
         white = np.linalg.solve(root, (items.means - centre).T)

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from probanda.arrays import Floats
+from probanda.arrays import Floats, bounded
 from probanda.estimate import t_quantile
 from probanda.slr.measurements import Contrast, Measurements
 from probanda.slr.scorers.stabiliser import Stabiliser
@@ -61,7 +61,7 @@ class Gaps:
 
     def sizes(self, pairs: Contrast) -> Floats:
         """The difference of each pair in each feature, where 1 is gross."""
-        x, y = (np.clip(side, -1e100, 1e100) for side in (pairs.x, pairs.y))
+        x, y = bounded(pairs.x), bounded(pairs.y)
         stable = self.stabiliser(x)[pairs.left] - self.stabiliser(y)[pairs.right]
         raw = x[pairs.left] - y[pairs.right]
         noise = max(pairs.noise / np.sqrt(2), LEAST_NOISE)
@@ -70,8 +70,7 @@ class Gaps:
 
 def normal_bound(data: Measurements) -> float:
     """The 99% bound under normal scatter, which few replicates are too few to show."""
-    degrees = len(data.values) - len(data.starts)
-    return float(np.sqrt(2) * t_quantile(degrees, FADING / 2 / data.values.shape[1]))
+    return float(np.sqrt(2) * t_quantile(data.degrees, FADING / 2 / data.values.shape[1]))
 
 
 def ceiling(size: Floats, limits: tuple[float, float]) -> Floats:

@@ -6,7 +6,16 @@ from typing import Self
 
 import numpy as np
 
-from probanda.arrays import Bools, Floats, Ints, blocks, scale_of, squared_distances
+from probanda.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    blocks,
+    bounded,
+    scale_of,
+    squared_distances,
+    thinning,
+)
 from probanda.slr.measurements import Measurements
 
 MOST_LANDMARKS, MOST_PROBES = 1000, 2000
@@ -51,11 +60,11 @@ class Population:
         weight = len(scale) / (len(scale) + len(data.starts))
         spread = np.maximum((1 - weight) * spread + weight, 0.05)
         axes = axes / np.sqrt(spread) / scale[:, None]
-        step = -(-len(data.starts) // MOST_LANDMARKS)
-        landmarks = (data.means[::step] - origin) @ axes
-        rows = slice(None, None, -(-len(data.values) // MOST_PROBES))
+        kept = thinning(len(data.starts), MOST_LANDMARKS)
+        landmarks = (data.means[kept] - origin) @ axes
+        rows = thinning(len(data.values), MOST_PROBES)
         gaps = squared_distances((data.values[rows] - origin) @ axes, landmarks)
-        gaps[data.source[rows, None] == data.sources[::step]] = np.inf
+        gaps[data.source[rows, None] == data.sources[kept]] = np.inf
         nearest = np.sqrt(gaps.min(1))
         tail = min(TAIL, ALL_TAILS / len(scale))
         low, high = np.quantile(data.values, [tail, 1 - tail], axis=0)
@@ -70,7 +79,7 @@ class Population:
 
     def locate(self, items: Floats) -> tuple[Floats, Ints]:
         """Each item's distance to its nearest source, and which landmark that is."""
-        points = np.clip(items - self.origin, -1e100, 1e100) @ self.axes
+        points = bounded(items - self.origin) @ self.axes
         distance, nearest = np.empty(len(points)), np.empty(len(points), int)
         for rows in blocks(len(points), 256):
             gaps = squared_distances(points[rows], self.landmarks)

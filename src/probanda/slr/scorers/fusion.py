@@ -5,7 +5,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from probanda.arrays import Bools, Floats, blocks, scale_of, squared_distances
+from probanda.arrays import Bools, Floats, blocks, bounded, scale_of, squared_distances, thinning
 from probanda.slr.compared import Compared
 from probanda.slr.logistic import ridge_lines
 from probanda.slr.measurements import Contrast, Measurements
@@ -49,19 +49,16 @@ class ItemViews:
         reliability = spread / (spread + 1)
         within = axes * reliability / np.sqrt(1 + reliability)
         between = axes * np.sqrt(reliability / (spread + 1))
-        step = -(-len(stable.starts) // MOST_LANDMARKS)
-        landmarks = stable.means[::step] - origin
+        kept = thinning(len(stable.starts), MOST_LANDMARKS)
+        landmarks = stable.means[kept] - origin
         views = cls(stabiliser, origin, within, between, landmarks, np.full(3, np.inf))
-        rows = slice(None, None, -(-len(stable.values) // MOST_PROBES))
-        own = stable.source[rows, None] == stable.sources[::step]
+        rows = thinning(len(stable.values), MOST_PROBES)
+        own = stable.source[rows, None] == stable.sources[kept]
         rarity = views._rarity(stable.values[rows] - origin, own)
         return replace(views, rarest=np.quantile(rarity, 0.99, axis=0))
 
     def __call__(self, contrast: Contrast) -> Floats:
-        x, y = (
-            np.clip(self.stabiliser(side) - self.origin, -1e100, 1e100)
-            for side in (contrast.x, contrast.y)
-        )
+        x, y = (bounded(self.stabiliser(side) - self.origin) for side in (contrast.x, contrast.y))
         gap = (x.take(contrast.left, 0) - y.take(contrast.right, 0)) / contrast.noise
         rarity = (self._rarity(x)[contrast.left] + self._rarity(y)[contrast.right]) / 2
         return np.column_stack([*self._distances(gap), rarity])

@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from probanda.arrays import Floats, scale_of
+from probanda.arrays import Floats, scale_of, thinning
 from probanda.slr.measurements import Measurements, tamed
 from probanda.slr.scorers.logs import Logs
 
@@ -34,7 +34,7 @@ class Stabiliser:
         scale = scale_of(data.values)
         counts = np.repeat(data.counts, data.counts)
         rows = np.flatnonzero(counts > 1)
-        rows = rows[:: -(-len(rows) // 20_000)]
+        rows = rows[thinning(len(rows), 20_000)]
         # Rounding keeps equal levels equal, whatever their units.
         level = (np.repeat(data.means, data.counts, axis=0)[rows] / scale).round(9)
         scatter = tamed(abs(data.residuals[rows]) / scale) * np.sqrt(

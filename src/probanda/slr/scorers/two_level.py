@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from probanda.arrays import LN10, Floats, blocks, scale_of
+from probanda.arrays import LN10, Floats, blocks, scale_of, thinning
 from probanda.slr.measurements import Contrast, Measurements
 
 MOST_KERNELS = 700
@@ -20,7 +20,7 @@ def whitening(data: Measurements) -> Floats:
     """
     scale = scale_of(data.values)
     residuals = data.residuals / scale
-    degrees = len(data.values) - len(data.starts)
+    degrees = data.degrees
     within = residuals.T @ residuals / max(degrees, 1)
     weight = len(within) / (len(within) + degrees)
     within = (1 - weight) * within + weight * np.diag(np.diag(within))
@@ -59,7 +59,7 @@ class TwoLevel:
         axes, between = axes[:, between > 0], between[between > 0]
         if not kernel:
             return cls(origin, white @ axes, np.zeros((1, len(between))), between)
-        centres = (means @ axes)[:: -(-count // MOST_KERNELS)]
+        centres = (means @ axes)[thinning(count, MOST_KERNELS)]
         smoothing = (4 / ((features + 2) * len(centres))) ** (2 / (features + 4))
         return cls(origin, white @ axes, centres, smoothing * between)
 
