@@ -72,6 +72,17 @@ def test_widening_a_difference_never_strengthens_the_support(scorer, seed):
     assert largest_rise(every) <= TWOFOLD
 
 
+@pytest.mark.parametrize(("features", "within", "seed"), [(10, 0.4, 1), (20, 0.7, 0), (20, 0.7, 2)])
+def test_widening_never_strengthens_where_sources_are_few_and_many_items_are_remote(
+    features, within, seed
+):
+    rng = np.random.default_rng(seed)
+    fitted = slr.fit(measured(40, 3, rng, features, within))
+    x, y = rng.normal(rng.normal(size=(3000, features)), within, (2, 3000, features))
+    step = np.eye(features)[rng.integers(features, size=3000)] * np.sign(y - x) * within
+    assert largest_rise([lrs(fitted, x, y + k * step) for k in (0, 0.5, 1, 2, 3, 5, 10)]) <= TWOFOLD
+
+
 @each_scorer
 @settings(max_examples=8)
 @given(SEEDS, st.sampled_from([0, 50]))

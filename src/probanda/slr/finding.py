@@ -57,7 +57,7 @@ class Finding:
         elif self.lowered:
             sentences.append(
                 "The items are rarer than the population can show, so the LR was lowered to "
-                "about that of two common items that are as alike."
+                "about that of two items within it that are as alike."
             )
         return " ".join(sentences)
 

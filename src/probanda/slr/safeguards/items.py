@@ -2,7 +2,7 @@
 
 1. A gross difference in any one feature counts against the same source.
 2. Rarity earns credit only as far as the population shows it: a pair beyond the population's edge
-   gets hardly more support than it would at the population's centre.
+   gets hardly more support than it would within it.
 3. An item unlike the whole population gets no support for the same source.
 """
 
@@ -83,8 +83,8 @@ class ItemSafeguards:
         differs = (size > 1) | ((allowed < reading.log10_lr) & ~withheld)
         differs_in = np.array([*names, None], object)[np.where(differs, feature, -1)]
 
-        further = np.maximum(a.distance, b.distance)
-        rows, move = self._moves_to_the_centre(pairs, supports & ~withheld, further)
+        distance = (a.distance + b.distance) / 2
+        rows, move = self._moves_inside(pairs, supports & ~withheld, distance)
         if len(rows):
             as_if_common = np.maximum(reweigh(rows, move), 0)
             allowed[rows] = np.minimum(allowed[rows], as_if_common + np.log10(RARITY_CREDIT))
@@ -125,13 +125,8 @@ class ItemSafeguards:
         times = np.minimum(abs(x), abs(y)) / np.maximum(origin, spread)
         return np.where((times > MAGNIFIED) & ((x > 0) == (y > 0)), 2 * times, 1)
 
-    def _moves_to_the_centre(
-        self, pairs: Contrast, wanted: Bools, distance: Floats
-    ) -> tuple[Ints, Move]:
-        """The wanted pairs with an item past the edge, and the move that brings each back.
-
-        Going by the further item keeps a wider difference from escaping the rule.
-        """
+    def _moves_inside(self, pairs: Contrast, wanted: Bools, distance: Floats) -> tuple[Ints, Move]:
+        """The wanted pairs with an item past the edge, and the move that brings each back."""
         rows = np.flatnonzero(wanted)
         x, y = map(self.logs, pairs[rows].sides())
         share = np.maximum(*(self.population.past_edge(side, distance[rows]) for side in (x, y)))

@@ -88,12 +88,16 @@ class Population:
         return distance, nearest
 
     def past_edge(self, items: Floats, distance: Floats) -> Floats:
-        """For each item and feature: 0 within the edge, rising to 1 a little beyond it."""
+        """For each item and feature, the share of the way to the centre that it is to be moved.
+
+        A value past its feature's edge soon goes all the way. An item remote from every source
+        goes back only to the edge: further, and a rarer item would end up the more common one.
+        """
         if self.edge is None:
             return np.zeros(items.shape)
         beyond = np.maximum(self.edge.low - items, items - self.edge.high) / self.deviations
-        remote = (distance - self.edge.distance) / max(self.edge.distance, 1)
-        return (2 * np.maximum(remote[:, None], beyond)).clip(0, 1)
+        remote = 1 - max(self.edge.distance, 1) / np.maximum(distance, 1)
+        return np.maximum(remote[:, None], 2 * beyond).clip(0, 1)
 
     def culprits(self, items: Floats, nearest: Ints) -> Bools:
         """The features that do most to set each item apart from its nearest source."""
