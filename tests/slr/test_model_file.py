@@ -78,17 +78,35 @@ def test_format_1_gives_no_support_to_rows_unlike_its_data(name, tmp_path):
     assert "score" in far.outlying["comparison"]
 
 
-def test_format_1_takes_a_zero_for_ordinary_though_every_source_mean_is_positive(tmp_path):
-    path = unpacked("v1-measurements-euclidean", tmp_path)
+def with_positive_sources(name, folder):
+    path = unpacked(name, folder)
     model = json.loads(path.read_bytes())["model"]
     means = np.random.default_rng(0).lognormal(-1, 1, (30, 2))
     population = model["population"]
     population["landmarks"] = ((means - population["origin"]) @ population["axes"]).tolist()
     path.write_text(model_file.enveloped(model, "model", 1))
-    item = items(np.array([[0, 0.3]]), "sparse")
-    (finding,) = slr.load(path).evaluate(known=item, questioned=item).findings()
+    return slr.load(path)
+
+
+def against_itself(system, values):
+    item = items(np.array([values]), "window")
+    return next(system.evaluate(known=item, questioned=item).findings())
+
+
+def test_format_1_takes_a_zero_for_ordinary_though_every_source_mean_is_positive(tmp_path):
+    finding = against_itself(with_positive_sources("v1-measurements-euclidean", tmp_path), [0, 0.3])
     assert finding.log10_lr > 0
     assert not finding.outlying
+
+
+@pytest.mark.parametrize("name", [name for name in MEASURED if "fusion" not in name])
+def test_format_1_gives_no_support_to_values_that_are_far_too_small(name, tmp_path):
+    system = with_positive_sources(name, tmp_path)
+    assert not against_itself(system, [0.4, 0.3]).outlying
+    for values, named in ([4e-4, 0.3], "x0"), ([4e-4, 3e-4], "x0, x1"), ([0, 0], "x0, x1"):
+        finding = against_itself(system, values)
+        assert finding.log10_lr <= 0
+        assert finding.outlying == {"known": named, "questioned": named}
 
 
 def test_the_schema_is_that_of_the_saved_files():
@@ -105,8 +123,8 @@ def test_the_schema_is_that_of_the_saved_files():
     unseen = {frozenset(part.model_fields): part for part in schema.Part.__subclasses__()}
     for shape in shapes(files):
         unseen.pop(shape, None)
-    # Only a migration makes this part.
-    assert list(unseen.values()) == [schema.ForestViews]
+    # Only a migration makes these parts.
+    assert list(unseen.values()) == [schema.ForestViews, schema.FlooredRanges]
 
 
 def test_saving_changes_no_lr_and_records_how_the_model_was_made(tmp_path):

@@ -10,7 +10,7 @@ from probanda.slr.io import schema
 from probanda.slr.misleading import lower_ends
 from probanda.slr.safeguards.gaps import ALWAYS_GROSS, Gaps
 from probanda.slr.safeguards.population import Population
-from probanda.slr.safeguards.ranges import Ranges
+from probanda.slr.safeguards.ranges import FlooredRanges, Ranges
 from probanda.slr.scorers.logs import Logs
 from probanda.slr.scorers.stabiliser import Stabiliser
 
@@ -21,6 +21,8 @@ Data = dict[str, Any]
 GROSS_WITHIN, GROSS_OVERALL = 15, 5
 # The margin beyond the source means in deviations, and beyond a forest's splits in their range:
 MEANS_MARGIN, SPLITS_MARGIN = 4, 1
+# A positive value is far out if this many times smaller than the least that the model holds:
+FAR_TOO_SMALL = 10
 
 
 def from_format_1(old: Data) -> Data:
@@ -62,7 +64,7 @@ def _item_safeguards(saved: Data, scorer: Data) -> Data:
     population: Population = schema.Population(**saved, edge=None).built()
     means = population.origin + population.landmarks @ population.inverse
     overall = population.deviations
-    ranges = Ranges(means.min(0) - MEANS_MARGIN * overall, means.max(0) + MEANS_MARGIN * overall)
+    lowest = means.min(0)
     width = len(overall)
     logs = Logs(np.zeros(width))
     unchanged = np.tile([0.0, 1.0], (width, 1))
@@ -70,13 +72,18 @@ def _item_safeguards(saved: Data, scorer: Data) -> Data:
     raw = stable = GROSS_OVERALL * overall
     if scorer["kind"] == "blend":
         stabiliser = schema.Stabiliser(**scorer["views"]["stabiliser"]).built()
-        ranges = _above_zero(ranges, stabiliser.knots)
+        lowest = stabiliser.knots[:, 0]
         stable = GROSS_WITHIN * _within_deviations(scorer["views"]["white"])
         slopes = np.diff(stabiliser.values) / np.maximum(np.diff(stabiliser.knots), 1e-300)
         flattest = slopes.min(1, where=slopes > 0, initial=np.inf)
         raw = np.where(flattest < np.inf, stable * ALWAYS_GROSS / GROSS_WITHIN / flattest, raw)
     elif (axes := _whitening(scorer, width)) is not None:
         raw = stable = np.minimum(ALWAYS_GROSS * _within_deviations(axes), raw)
+    ranges = FlooredRanges(
+        low=means.min(0) - MEANS_MARGIN * overall,
+        high=means.max(0) + MEANS_MARGIN * overall,
+        floor=np.maximum(lowest, 0) / FAR_TOO_SMALL,
+    )
     parts = {
         "gaps": Gaps(stabiliser, stable, raw, 0.0),
         "logs": logs,
@@ -84,13 +91,6 @@ def _item_safeguards(saved: Data, scorer: Data) -> Data:
         "population": population,
     }
     return {"kind": "items"} | {name: schema.described(part) for name, part in parts.items()}
-
-
-def _above_zero(ranges: Ranges, quantiles: Floats) -> Ranges:
-    """Positive features with a long upper tail vary by factors, so a tiny value is far out too."""
-    lowest, middle, highest = quantiles[:, [0, quantiles.shape[1] // 2, -1]].T
-    by_factors = (lowest > 0).all() & (highest - middle > 2 * (middle - lowest))
-    return Ranges(np.maximum(ranges.low, np.where(by_factors, lowest / 10, -np.inf)), ranges.high)
 
 
 def _whitening(scorer: Data, width: int) -> Floats | None:

@@ -178,6 +178,13 @@ class Ranges(Part):
     high: Vector
 
 
+class FlooredRanges(Part):
+    builds = ranges.FlooredRanges
+    low: Vector
+    high: Vector
+    floor: Vector
+
+
 class Gaps(Part):
     builds = gaps.Gaps
     stabiliser: Stabiliser
@@ -207,7 +214,7 @@ class ItemSafeguards(Part):
     kind: Literal["items"] = "items"
     gaps: Gaps
     logs: Logs
-    ranges: Ranges
+    ranges: Ranges | FlooredRanges
     population: Population
 
 

@@ -52,6 +52,21 @@ class Ranges:
         return (values < self.low) | (values > self.high)
 
 
+@dataclass(frozen=True)
+class FlooredRanges(Ranges):
+    """For a model that holds only source means: a positive value under ``floor`` is far out too.
+
+    Sparse counts have zeros that no mean shows, so a zero is far out only if most features are.
+    """
+
+    floor: Floats
+
+    def beyond(self, values: Floats) -> Bools:
+        tiny = (values >= 0) & (values < self.floor)
+        mostly = 2 * tiny.sum(1, keepdims=True) > tiny.shape[1]
+        return super().beyond(values) | (tiny & ((values > 0) | mostly))
+
+
 def named(flags: Bools, names: Sequence[str]) -> Texts:
     """For each row, its flagged features as a list in words, or None."""
     texts = np.empty(len(flags), object)
