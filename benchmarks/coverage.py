@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from probanda.study import fits
-from probanda.study.association import association
-from probanda.study.counts import Counts
-from probanda.study.priors import Priors
-from probanda.study.quadrature import beta_binomial
+from probanda.study.data.counts import Counts
+from probanda.study.measures.association import association
+from probanda.study.models import fits
+from probanda.study.models.priors import Priors
+from probanda.study.models.quadrature import beta_binomial
 
 HEADER = "Simulated studies", "Figure", "Share", "Studies"
 STUDIES, EXAMINERS, ITEMS = 400, 100, 22

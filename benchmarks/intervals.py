@@ -7,12 +7,13 @@ from scipy import special
 
 from benchmarks.measure import DATA
 from probanda import study
-from probanda.estimate import t_quantile
-from probanda.study import fits, headline, scenarios
-from probanda.study.counts import Counts
-from probanda.study.headline import Tally
-from probanda.study.priors import Priors
-from probanda.study.quadrature import beta_binomial
+from probanda.stats.estimate import t_quantile
+from probanda.study.data import headline
+from probanda.study.data.counts import Counts
+from probanda.study.data.headline import Tally
+from probanda.study.models import fits, scenarios
+from probanda.study.models.priors import Priors
+from probanda.study.models.quadrature import beta_binomial
 
 HEADER = "Interval", "Simulated studies", "Designs", "Mean coverage", "Worst", "Upper limit"
 RUNS, ENVELOPE_RUNS = 1000, 100

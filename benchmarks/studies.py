@@ -15,8 +15,8 @@ from arviz import from_dict, mcse
 
 from benchmarks.measure import DATA, agree, seconds, timed, times
 from probanda import study
-from probanda.study import fits
-from probanda.study.priors import Priors
+from probanda.study.models import fits
+from probanda.study.models.priors import Priors
 
 HEADER = "Task", "Peer", "Target", "Peer's time", "Ours", "Ratio"
 PALMAR = DATA / "studies" / "palmar-constructed.csv"

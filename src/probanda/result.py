@@ -79,7 +79,7 @@ class Result:
 
     def tables(self) -> "dict[str, pl.DataFrame]":
         """The result's tables by name, the main one first."""
-        from probanda.report import frames
+        from probanda.report.render import frames
 
         return frames.of(self)
 
@@ -87,13 +87,13 @@ class Result:
         self, path: output.StrPath, table: str | None = None, *, force: bool = False
     ) -> None:
         """Write one of ``tables()``, by default the first, in a form safe for spreadsheets."""
-        from probanda.report import frames
+        from probanda.report.render import frames
 
         output.write(path, "table", frames.csv(self.tables(), table), self.provenance.hashes, force)
 
     def write_tables(self, folder: output.StrPath, *, force: bool = False) -> None:
         """Write all of ``tables()`` into a folder, and remove earlier ones that no longer apply."""
-        from probanda.report import frames
+        from probanda.report.render import frames
 
         made = frames.of(self, with_empty=True)
         texts = {name: frames.csv(made, name) if made[name].height else None for name in made}
@@ -101,17 +101,20 @@ class Result:
 
     def report(self, path: output.StrPath, *, force: bool = False) -> None:
         """Write one self-contained HTML page."""
-        from probanda.report import html, view_of
+        from probanda.report import view_of
+        from probanda.report.render import html
 
         page = html.page(view_of(self).page(self), self)
         output.write(path, "report", page, self.provenance.hashes, force)
 
     def __str__(self) -> str:
-        from probanda.report import summary, text
+        from probanda.report import summary
+        from probanda.report.render import text
 
         return text.render(summary(self))
 
     def _repr_html_(self) -> str:
-        from probanda.report import html, summary
+        from probanda.report import summary
+        from probanda.report.render import html
 
         return html.fragment(summary(self))

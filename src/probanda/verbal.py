@@ -19,7 +19,7 @@ _DEGREE = re.compile(
 
 
 @dataclass(frozen=True)
-class Scale:
+class VerbalScale:
     """``labels[i]`` runs from ``edges[i]`` to the next edge; below the first, there is none.
 
     An LR at an edge takes the weaker label, unless that edge is ``inclusive``.
@@ -78,8 +78,8 @@ class Scale:
         return self.band(shown * np.sign(log10_lr)) + len(self.edges)
 
 
-def _published(name: str, bands: dict[float, str], inclusive: bool = False) -> Scale:
-    return Scale(name, tuple(bands), tuple(bands.values()), (inclusive,) * len(bands))
+def _published(name: str, bands: dict[float, str], inclusive: bool = False) -> VerbalScale:
+    return VerbalScale(name, tuple(bands), tuple(bands.values()), (inclusive,) * len(bands))
 
 
 _MIDDLE: dict[float, str] = {
@@ -103,7 +103,7 @@ SCALES = {
 }
 
 
-def scale_named(scale: str) -> Scale:
+def scale_named(scale: str) -> VerbalScale:
     """A published scale, or the laboratory's own, as in ``slight>1,fair>=30,strong>1000``."""
     written = scale.replace("≥", ">=")
     if ">" not in written:
@@ -112,7 +112,7 @@ def scale_named(scale: str) -> Scale:
     try:
         edges = tuple(float(start.removeprefix("=")) for start in starts)
         inclusive = tuple(start.startswith("=") for start in starts)
-        return Scale(OWN, edges, tuple(label.strip() for label in labels), inclusive)
+        return VerbalScale(OWN, edges, tuple(label.strip() for label in labels), inclusive)
     except ValueError:
         raise InputError(
             f"--scale {scale!r} must give each label with the LR at which it starts, rising from "

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable
 
-from probanda.estimate import Estimate
+from probanda.stats.estimate import Estimate
 
 Rounding = Callable[[float], int]
 

@@ -9,9 +9,9 @@ from sklearn.isotonic import IsotonicRegression
 from sklearn.metrics import roc_auc_score
 
 from probanda import InputError, slr
-from probanda.metrics.limits import sample_elub
-from probanda.metrics.pav import Pav
-from probanda.metrics.sample import Sample
+from probanda.stats.limits import sample_elub
+from probanda.stats.pav import Pav
+from probanda.stats.ranked import Ranked
 
 # From lir 1.8.0, which steps ELUB by 0.01 and IV by 0.001.
 REFERENCE = [
@@ -107,7 +107,7 @@ def test_elub_matches_a_fine_search(both):
 def test_a_weight_counts_as_repeated_rows(both):
     weights = [np.arange(len(each)) % 3 + 1 for each in both]
     repeated = [np.repeat(*pair) for pair in zip(both, weights, strict=True)]
-    samples = [Sample.of(v, w * 1.0) for v, w in zip(both, weights, strict=True)]
+    samples = [Ranked.of(v, w * 1.0) for v, w in zip(both, weights, strict=True)]
     assert Pav.of(*samples).cllr == pytest.approx(slr.cllr_min(*repeated), abs=1e-9)
     assert sample_elub(*samples) == pytest.approx(slr.elub(*repeated))
 

@@ -9,7 +9,7 @@ import pytest
 from helpers import Page, said
 
 from probanda import study
-from probanda.estimate import Estimate
+from probanda.stats.estimate import Estimate
 from probanda.study.planning import Design
 from probanda.wording import number, one_in, percent_span, rate
 

@@ -7,10 +7,10 @@ import polars as pl
 from helpers import Page, all_pairs, items, measured, said
 
 from probanda import slr
-from probanda.estimate import Estimate
-from probanda.report import paper
+from probanda.report.views import paper
+from probanda.slr.jobs.validate import Summary
 from probanda.slr.simulation.paper import Row
-from probanda.slr.validation import Summary
+from probanda.stats.estimate import Estimate
 from probanda.wording import percent
 
 SYSTEM = slr.fit(all_pairs(40, np.random.default_rng(0), 3))

@@ -6,9 +6,10 @@ import pytest
 from helpers import items, measured
 
 from probanda import InputError, slr
-from probanda.slr import casework, matching
-from probanda.slr.measurements import Contrast
+from probanda.slr.data.measurements import ItemPairs
+from probanda.slr.jobs import case as casework
 from probanda.slr.scorers.simple import Distance
+from probanda.slr.weighing import matching
 
 POPULATION = measured(150, 4, np.random.default_rng(0))
 KNOWN = items(np.random.default_rng(1).normal(0.5, 0.3, (25, 3)), "suspect")
@@ -36,7 +37,7 @@ def test_counts_past_those_calibrated_get_the_weaker_of_two_lrs(system):
         subsets = [known.with_row_index().filter(pl.col("index") != i) for i in range(4)]
         mean = np.mean([system.evaluate(known=each, questioned=trace).log10_lr for each in subsets])
         x, y = (each.drop("source").to_numpy().mean(0)[None] for each in (known, trace))
-        whole = calibration.calibrator(system.scorer(Contrast.crossed(x, y, (4, 1))))[0]
+        whole = calibration.calibrator(system.scorer(ItemPairs.crossed(x, y, (4, 1))))[0]
         assert found.log10_lr[0] == pytest.approx(np.median([mean, whole, 0]))
         kinds.add(abs(whole) < abs(mean))
     assert kinds == {True, False}
@@ -52,7 +53,7 @@ def test_a_trace_far_from_everything_still_excludes_a_typical_source(system):
 
 
 def test_rows_of_several_sources_are_not_pooled_silently(system):
-    mixed = TRACES.head(2).rename({"source": "Sample"})
+    mixed = TRACES.head(2).rename({"source": "Ranked"})
     with pytest.raises(InputError, match="differ as much as different sources"):
         system.evaluate(known=KNOWN, questioned=mixed)
     assert len(system.evaluate(known=KNOWN, questioned=mixed, source="sample")) == 2

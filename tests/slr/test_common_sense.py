@@ -9,7 +9,7 @@ import pytest
 from helpers import LN10, all_pairs, items, measured, public, said, small_input
 
 from probanda import InputError, examples, plot, slr
-from probanda.slr.measurements import Contrast
+from probanda.slr.data.measurements import ItemPairs
 from probanda.verbal import scale_named
 
 on_glass = pytest.mark.xdist_group("glass")
@@ -64,7 +64,7 @@ def test_rare_glass_does_not_match_other_rare_glass(glass):
     )
     spread = pl.read_csv(public("glass-training.csv"))[glass.features.names].to_numpy().std(0)
     for shift in 6 * np.vstack([np.diag(spread), -np.diag(spread)]):
-        _, found = glass.weigher.weigh(Contrast.crossed(x[::2] + shift, y[1::2] + shift))
+        _, found = glass.weigher.weigh(ItemPairs.crossed(x[::2] + shift, y[1::2] + shift))
         assert np.mean(found.reading.log10_lr >= 2) <= 0.01
 
 
@@ -276,7 +276,7 @@ def concentrations(count, rng, replicates=3):
 
 
 def final_lrs(system, x, y):
-    return system.weigher.weigh(Contrast.rowwise(x, y))[1].reading.log10_lr
+    return system.weigher.weigh(ItemPairs.rowwise(x, y))[1].reading.log10_lr
 
 
 @pytest.mark.parametrize("scorer", ["fusion", "two-level", "euclidean"])

@@ -6,10 +6,10 @@ from helpers import LN10, items
 from scipy import stats
 
 from probanda import slr
-from probanda.slr.assessment import assess
-from probanda.slr.calibration import fit_calibration
-from probanda.slr.comparisons import Pairs
-from probanda.slr.measurements import Contrast
+from probanda.slr.calibration.calibration import fit_calibration
+from probanda.slr.data.measurements import ItemPairs
+from probanda.slr.data.pairings import Pairings
+from probanda.slr.validation.assessment import assess
 from probanda.verbal import SCALES
 
 REPEATS = 120
@@ -19,7 +19,7 @@ def distances(sources, rng):
     """Between normal items in four dimensions, so pairs that share a source are dependent."""
     a, b = np.triu_indices(sources)
     x, y = rng.normal(size=(sources, 4)) + rng.normal(0, 0.7, (2, sources, 4))
-    return np.linalg.norm(x[a] - y[b], axis=1), Pairs(a == b, a, b)
+    return np.linalg.norm(x[a] - y[b], axis=1), Pairings(a == b, a, b)
 
 
 def dependent(same, different, share=0.5):
@@ -30,7 +30,7 @@ def dependent(same, different, share=0.5):
         own = rng.normal(size=sources)
         z = np.sqrt(share / 2) * (own[a] + own[b]) + np.sqrt(1 - share) * rng.normal(size=len(a))
         u = stats.norm.cdf(np.where(a == b, rng.normal(size=len(a)), z))
-        return np.where(a == b, same.ppf(u), different.ppf(u)), Pairs(a == b, a, b)
+        return np.where(a == b, same.ppf(u), different.ppf(u)), Pairings(a == b, a, b)
 
     return draw, same, different
 
@@ -53,7 +53,7 @@ def coverage(shape, sources, as_independent=False):
     for _ in range(REPEATS):
         scores, pairs = draw(sources, rng)
         if as_independent:
-            scores, pairs = np.tile(scores, 10), Pairs(np.tile(pairs.same, 10))
+            scores, pairs = np.tile(scores, 10), Pairings(np.tile(pairs.same, 10))
         found = fit_calibration(scores, pairs, "spline").read(at)
         inside += ~found.open_ended
         covered += ~found.open_ended & (found.low <= exact) & (exact <= found.high)
@@ -156,7 +156,7 @@ def test_intervals_cover_the_saved_scorers_own_slr(sources, features):
     """Its exact SLR is found from 6,000 new sources. The control has the wrong scorer's."""
     rng = np.random.default_rng(0)
     new, index = unequal_scatter(6000, 2, features, rng), np.arange(6000)
-    pairs = Contrast(new[:, 0], new[:, 1], np.tile(index, 3), np.r_[index, index - 1, index - 2])
+    pairs = ItemPairs(new[:, 0], new[:, 1], np.tile(index, 3), np.r_[index, index - 1, index - 2])
     covered, control = [], []
     for _ in range(12):
         values = unequal_scatter(sources, 3, features, rng).reshape(-1, features)

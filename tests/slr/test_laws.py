@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
 from probanda import slr
-from probanda.slr.measurements import Contrast
+from probanda.slr.data.measurements import ItemPairs
 
 SEEDS = st.integers(0, 2**32 - 1)
 TWOFOLD, WITHIN, FEATURES = np.log10(2), 0.2, 4
@@ -40,11 +40,11 @@ def system(scorer):
 
 
 def lrs(system, x, y):
-    return system.weigher.weigh(Contrast.rowwise(x, y))[1].reading.log10_lr
+    return system.weigher.weigh(ItemPairs.rowwise(x, y))[1].reading.log10_lr
 
 
 def unguarded(system, x, y):
-    return system.calibrations[0].calibrator(system.scorer(Contrast.rowwise(x, y)))
+    return system.calibrations[0].calibrator(system.scorer(ItemPairs.rowwise(x, y)))
 
 
 def matches(seed, count=20):

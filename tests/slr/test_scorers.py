@@ -10,7 +10,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.neighbors import KNeighborsClassifier
 
 from probanda import InputError, slr
-from probanda.slr.measurements import Contrast, Measurements
+from probanda.slr.data.measurements import ItemPairs, Measurements
 from probanda.slr.scorers.simple import Distance
 from probanda.slr.scorers.trees import Trees
 from probanda.slr.scorers.two_level import TwoLevel
@@ -18,7 +18,7 @@ from probanda.slr.scorers.two_level import TwoLevel
 
 def two_level(sources, x, y):
     data = Measurements.of(np.ravel(sources)[:, None] * 1.0, np.repeat(np.arange(len(sources)), 2))
-    return TwoLevel.fit(data)(Contrast.rowwise(np.c_[x] * 1.0, np.c_[y] * 1.0))
+    return TwoLevel.fit(data)(ItemPairs.rowwise(np.c_[x] * 1.0, np.c_[y] * 1.0))
 
 
 def test_the_two_level_reference_values():
@@ -47,7 +47,7 @@ def test_the_two_level_lr_matches_the_joint_densities(kernel):
 
     joint = density(np.hstack([u, v]), np.block([[one, between], [between, other]]), 2)
     slow = np.log10(joint / density(u, one) / density(v, other))
-    assert model(Contrast(x, y, np.arange(4), np.arange(4), (3, 2))) == pytest.approx(
+    assert model(ItemPairs(x, y, np.arange(4), np.arange(4), (3, 2))) == pytest.approx(
         slow, abs=1e-5
     )
 
@@ -63,7 +63,7 @@ def test_the_two_level_lr_matches_the_joint_densities(kernel):
 )
 def test_distances_match_scipy(ours, theirs):
     x, y = np.random.default_rng(0).normal(size=(2, 5, 3))
-    assert Distance(ours, np.eye(3))(Contrast.crossed(x, y)) == pytest.approx(
+    assert Distance(ours, np.eye(3))(ItemPairs.crossed(x, y)) == pytest.approx(
         cdist(x, y, theirs).ravel()
     )
 

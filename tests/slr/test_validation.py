@@ -6,7 +6,7 @@ import pytest
 from helpers import all_pairs, items, measured, public
 
 from probanda import InputError, slr
-from probanda.slr import held_out
+from probanda.slr.validation import held_out
 
 WEAPONS = {"source_a": "weapon1", "source_b": "weapon2"}
 

@@ -6,7 +6,7 @@ import pytest
 from helpers import Page, counts_table, said
 
 from probanda import InputError, study
-from probanda.study import fits
+from probanda.study.models import fits
 
 
 def responses(text, header="examiner,item,truth,decision"):

@@ -7,14 +7,15 @@ from helpers import ROOT, counts_table
 from scipy.special import expit
 
 from probanda import study
-from probanda.estimate import clopper_pearson
-from probanda.study import fits, headline
-from probanda.study.association import association
-from probanda.study.counts import Counts
-from probanda.study.headline import Tally
-from probanda.study.priors import Priors
-from probanda.study.quadrature import beta_binomial
-from probanda.study.scenarios import envelope
+from probanda.stats.estimate import clopper_pearson
+from probanda.study.data import headline
+from probanda.study.data.counts import Counts
+from probanda.study.data.headline import Tally
+from probanda.study.measures.association import association
+from probanda.study.models import fits
+from probanda.study.models.priors import Priors
+from probanda.study.models.quadrature import beta_binomial
+from probanda.study.models.scenarios import envelope
 
 
 def covers(estimate, truth):

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from scipy.special import betaln, comb, expit
 
 from probanda import study
-from probanda.study import fits, full_bayes
-from probanda.study.collapsed import Collapsed, natural, reverse_conditioning
-from probanda.study.counts import Counts
-from probanda.study.priors import Priors
-from probanda.study.quadrature import beta_binomial
+from probanda.study.data.counts import Counts
+from probanda.study.models import fits, full_bayes
+from probanda.study.models.collapsed import Collapsed, natural, reverse_conditioning
+from probanda.study.models.priors import Priors
+from probanda.study.models.quadrature import beta_binomial
 
 EXAMINERS, ITEMS = 12, 8
 

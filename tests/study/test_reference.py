@@ -7,9 +7,9 @@ import pytest
 from helpers import LATENT_2025, Page, public, said
 
 from probanda import study
-from probanda.estimate import clopper_pearson, upper_bound
-from probanda.study import fits
-from probanda.study.priors import Priors
+from probanda.stats.estimate import clopper_pearson, upper_bound
+from probanda.study.models import fits
+from probanda.study.models.priors import Priors
 
 PALMAR, OLD, NEW = "palmar-constructed.csv", "latent-2011.txt", "latent-2025.csv"
 OPTIONS = {NEW: LATENT_2025}

@@ -53,7 +53,8 @@ def demo(*, out: Path = Path("probanda-demo")) -> None:
 
 
 def _print_finding(result: "Result") -> None:
-    from probanda.report import blocks, summary, text
+    from probanda.report import blocks, summary
+    from probanda.report.render import text
 
     leads = [block for block in summary(result) if isinstance(block, blocks.Lead)]
     say(text.render(leads) + "\n")

@@ -10,7 +10,7 @@ from probanda.cli.slr import Measured, Scale, Seed
 from probanda.errors import InputError
 
 if TYPE_CHECKING:
-    from probanda.slr.models import Model
+    from probanda.slr.simulation.models import Model
 
 app = App(name="simulate", help="How far is an SLR from the ideal LR?")
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from probanda.slr import Evaluation, System
-    from probanda.slr.calibration import Calibration
+    from probanda.slr.calibration.calibration import Calibration
 
 BARS = 40
 

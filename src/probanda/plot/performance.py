@@ -8,10 +8,10 @@ import numpy as np
 import scipy
 
 from probanda.arrays import LN10, Floats
-from probanda.metrics.cost import weighted_ece
-from probanda.metrics.pav import Pav
-from probanda.metrics.sample import Sample
 from probanda.plot import style
+from probanda.stats.cost import weighted_ece
+from probanda.stats.pav import Pav
+from probanda.stats.ranked import Ranked
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -93,7 +93,7 @@ def ece(validation: Validation, ax: Axes) -> None:
         (fit.log10_lr.clip(-99, 99), fit.same, fit.different, style.SECOND, "Recalibrated"),
         (np.zeros(1), np.ones(1), np.ones(1), style.GUIDE, "Always LR 1"),
     ):
-        samples = (Sample(x[shares > 0], shares[shares > 0]) for shares in (same, different))
+        samples = (Ranked(x[shares > 0], shares[shares > 0]) for shares in (same, different))
         entropy = weighted_ece(next(samples), next(samples), scipy.special.expit(LN10 * odds))
         ax.plot(odds, entropy, **look, label=name)
     ax.set(xlabel=_PRIOR, ylabel="Cross-entropy (bits)", ylim=(0, None))

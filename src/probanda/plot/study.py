@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from probanda.plot import style
-from probanda.study.data import ERROR_TYPES, RIGHT, TREATMENTS, WRONG
-from probanda.study.items import tally
+from probanda.study.data.study import ERROR_TYPES, RIGHT, TREATMENTS, WRONG
+from probanda.study.measures.items import tally
 from probanda.study.results import ESTIMATES, Analysis, ErrorType
 
 if TYPE_CHECKING:

@@ -22,7 +22,7 @@ _VIEWS = {
 
 
 def view_of(result: Result) -> ModuleType:
-    return import_module(f"{__name__}.{_VIEWS[type(result).__name__]}")
+    return import_module(f"{__name__}.views.{_VIEWS[type(result).__name__]}")
 
 
 def summary(result: Result) -> list[Block]:

@@ -26,7 +26,7 @@ class Bullets:
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """Cells of text. A table without a header lists names and their values."""
 
     header: Sequence[str]
@@ -45,7 +45,7 @@ class Figure:
     columns: int = 1
 
 
-Block: TypeAlias = str | Lead | Heading | Bullets | Table | Figure
+Block: TypeAlias = str | Lead | Heading | Bullets | TextTable | Figure
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,14 @@
 from . import models
-from .calibration import Calibrator, calibrate
-from .casework import case
-from .evaluation import Evaluation
-from .fitting import fit
+from .calibration.calibration import Calibrator, calibrate
 from .io.model_file import load
+from .jobs.case import case
+from .jobs.fit import fit
+from .jobs.system import System
+from .jobs.validate import Validation, validate
 from .metrics import auc, cllr, cllr_min, dev_pav, ece, eer, elub, iv_bounds
+from .results.evaluation import Evaluation
 from .simulation.paper import reproduce_paper
 from .simulation.run import Simulation, simulate
-from .system import System
-from .validation import Validation, validate
 
 __all__ = [
     "Calibrator",

@@ -6,20 +6,20 @@ from functools import partial
 
 from probanda import tables
 from probanda.errors import InputError, check_range, check_seed, choose
-from probanda.estimate import clopper_pearson
 from probanda.result import Provenance, given
-from probanda.study.accuracy import accuracy, conclusion_rates
-from probanda.study.agreement import repeatability, reproducibility
-from probanda.study.conclusions import conclusion_lrs
-from probanda.study.data import ERROR_TYPES, TREATMENTS, WRONG, Arm
-from probanda.study.design import Facts
-from probanda.study.inconclusives import inconclusives
-from probanda.study.layout import HEADINGS, Layout
-from probanda.study.priors import Priors
+from probanda.stats.estimate import clopper_pearson
+from probanda.study.data.design import Facts
+from probanda.study.data.study import ERROR_TYPES, TREATMENTS, WRONG, Arm
+from probanda.study.io.inputs import read_study
+from probanda.study.io.layout import HEADINGS, Layout
+from probanda.study.io.wide import lengthen
+from probanda.study.measures.accuracy import accuracy, conclusion_rates
+from probanda.study.measures.agreement import repeatability, reproducibility
+from probanda.study.measures.conclusions import conclusion_lrs
+from probanda.study.measures.inconclusives import inconclusives
+from probanda.study.models.priors import Priors
 from probanda.study.rates import DEFAULT_MODELS, MODELS, UNCONVERGED, Settings, error_rates
-from probanda.study.reading import read_study
 from probanda.study.results import NOT_RETURNED, Group, StudyResult
-from probanda.study.wide import lengthen
 from probanda.tables import labels
 from probanda.wording import percent
 

@@ -12,8 +12,8 @@ from probanda import capacity, parallel
 from probanda.arrays import Floats, blocks
 from probanda.errors import InputError, check_count, check_range, check_seed
 from probanda.result import Provenance, Result, given
-from probanda.study import headline
-from probanda.study.headline import Tally
+from probanda.study.data import headline
+from probanda.study.data.headline import Tally
 
 SIMULATED_STUDIES = 1000
 MOST_EXAMINERS = 20_000

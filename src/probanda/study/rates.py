@@ -7,18 +7,19 @@ from typing import Any
 import numpy as np
 
 from probanda import parallel
-from probanda.estimate import clopper_pearson, upper_bound
-from probanda.study import fits, headline
-from probanda.study.association import association
-from probanda.study.concentration import Concentration, most_errors
-from probanda.study.counts import Counts
-from probanda.study.data import TREATMENTS, WRONG, Study
-from probanda.study.diagnostics import Diagnostics, diagnose
-from probanda.study.priors import Priors
-from probanda.study.quadrature import beta_binomial
+from probanda.stats.estimate import clopper_pearson, upper_bound
+from probanda.study.data import headline
+from probanda.study.data.counts import Counts
+from probanda.study.data.study import TREATMENTS, WRONG, Study
+from probanda.study.measures.association import association
+from probanda.study.measures.concentration import Concentration, most_errors
+from probanda.study.measures.sensitivity import sensitivity
+from probanda.study.models import fits
+from probanda.study.models.diagnostics import Diagnostics, diagnose
+from probanda.study.models.priors import Priors
+from probanda.study.models.quadrature import beta_binomial
+from probanda.study.models.scenarios import envelope, fit_scenarios
 from probanda.study.results import Analysis, Bound, ErrorType, Range
-from probanda.study.scenarios import envelope, fit_scenarios
-from probanda.study.sensitivity import sensitivity
 
 MODELS = ("naive", "ignorable", "nonignorable-eb", "nonignorable")
 DEFAULT_MODELS = ("naive", "ignorable", "nonignorable")

@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from probanda.estimate import Estimate
 from probanda.result import NOT_IN_JSON, Provenance, Result
-from probanda.study.accuracy import Accuracy, ConclusionRate
-from probanda.study.agreement import Agreement
-from probanda.study.association import Association
-from probanda.study.concentration import Concentration
-from probanda.study.conclusions import ConclusionLRs
-from probanda.study.data import ERROR_TYPES, TREATMENTS, Study
-from probanda.study.design import Facts
-from probanda.study.diagnostics import Diagnostics
-from probanda.study.fits import EmpiricalBayesFit, FullBayesFit, ModelFit
-from probanda.study.inconclusives import Inconclusives
-from probanda.study.sensitivity import Sensitivity
+from probanda.stats.estimate import Estimate
+from probanda.study.data.design import Facts
+from probanda.study.data.study import ERROR_TYPES, TREATMENTS, Study
+from probanda.study.measures.accuracy import Accuracy, ConclusionRate
+from probanda.study.measures.agreement import Agreement
+from probanda.study.measures.association import Association
+from probanda.study.measures.concentration import Concentration
+from probanda.study.measures.conclusions import ConclusionLRs
+from probanda.study.measures.inconclusives import Inconclusives
+from probanda.study.measures.sensitivity import Sensitivity
+from probanda.study.models.diagnostics import Diagnostics
+from probanda.study.models.fits import EmpiricalBayesFit, FullBayesFit, ModelFit
 
 NOT_RETURNED = "not returned"
 

@@ -1,1 +1,1 @@
-"""The model file: its envelope, its schema and the migrations from older formats."""
+"""Input tables as checked data, and the model file."""

@@ -12,11 +12,11 @@ from pydantic import ValidationError
 from probanda import capacity, output
 from probanda.errors import InputError
 from probanda.result import InputFile
-from probanda.slr.guarantees import BOUNDED_LR
+from probanda.slr.data.measurements import ItemPairs
 from probanda.slr.io import schema
 from probanda.slr.io.migrations import MIGRATIONS
-from probanda.slr.measurements import Contrast
-from probanda.slr.system import FORMAT_VERSION, System
+from probanda.slr.jobs.system import FORMAT_VERSION, System
+from probanda.slr.results.guarantees import BOUNDED_LR
 
 FORMAT = "probanda-slr-model"
 _NONSENSE = ValueError, LookupError, TypeError, AttributeError, AssertionError, ArithmeticError
@@ -86,7 +86,7 @@ def _try_out(system: System) -> None:
         raise ValueError("it sorts by a feature twice")
     item = np.zeros((1, len(system.features.names)))
     measured = system.takes == "measurements"
-    scores, _ = system.weigher.weigh(Contrast.rowwise(item, item) if measured else item)
+    scores, _ = system.weigher.weigh(ItemPairs.rowwise(item, item) if measured else item)
     for calibration in system.calibrations:
         calibration.misleading(np.append(calibration.read(scores).log10_lr, [-99, 99]))
 

@@ -11,10 +11,15 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt
 from pydantic_core import core_schema
 
-from probanda import estimate, result, verbal
-from probanda.slr import calibration, criteria, features, misleading, safeguards, scorers, system
+from probanda import result, verbal
+from probanda.slr import safeguards, scorers
+from probanda.slr.calibration import calibration, misleading
+from probanda.slr.io import features
+from probanda.slr.jobs import system
 from probanda.slr.safeguards import gaps, population, ranges
 from probanda.slr.scorers import forest_views, fusion, logs, simple, stabiliser, trees, two_level
+from probanda.slr.validation import criteria
+from probanda.stats import estimate
 
 
 @dataclass(frozen=True)
@@ -279,7 +284,7 @@ class InputFile(Part):
 
 
 class Scale(Part):
-    builds = verbal.Scale
+    builds = verbal.VerbalScale
     name: str
     edges: tuple[float, ...]
     labels: Names

@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 
 from probanda.arrays import Floats, bounded
-from probanda.estimate import t_quantile
-from probanda.slr.measurements import Contrast, Measurements
+from probanda.slr.data.measurements import ItemPairs, Measurements
 from probanda.slr.scorers.stabiliser import Stabiliser
+from probanda.stats.estimate import t_quantile
 
 # Support starts to fade at the difference that this share of same-source pairs exceed, and is gone
 # at this many times that.
@@ -59,7 +59,7 @@ class Gaps:
         )
         return replace(self, stable=np.maximum(self.stable, stable), raw=np.maximum(self.raw, raw))
 
-    def sizes(self, pairs: Contrast) -> Floats:
+    def sizes(self, pairs: ItemPairs) -> Floats:
         """The difference of each pair in each feature, where 1 is gross."""
         x, y = bounded(pairs.x), bounded(pairs.y)
         stable = self.stabiliser(x)[pairs.left] - self.stabiliser(y)[pairs.right]

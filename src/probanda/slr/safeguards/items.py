@@ -13,8 +13,8 @@ from typing import Self
 import numpy as np
 
 from probanda.arrays import Bools, Floats, Ints, Texts
-from probanda.slr.calibration import Reading
-from probanda.slr.measurements import Contrast, Measurements
+from probanda.slr.calibration.calibration import Ratios
+from probanda.slr.data.measurements import ItemPairs, Measurements
 from probanda.slr.safeguards.gaps import Gaps, ceiling
 from probanda.slr.safeguards.outcome import Guarded
 from probanda.slr.safeguards.population import Population
@@ -65,9 +65,9 @@ class ItemSafeguards:
 
     def guard(
         self,
-        reading: Reading,
+        reading: Ratios,
         limits: tuple[float, float],
-        pairs: Contrast,
+        pairs: ItemPairs,
         names: Sequence[str],
         reweigh: Reweigh,
     ) -> Guarded:
@@ -104,7 +104,7 @@ class ItemSafeguards:
             features=named(far, names)[index],
         )
 
-    def _largest_gaps(self, pairs: Contrast, unknown: Bools) -> tuple[Floats, Ints]:
+    def _largest_gaps(self, pairs: ItemPairs, unknown: Bools) -> tuple[Floats, Ints]:
         """Each pair's largest difference, and its feature.
 
         Where both items are far out, as in other units, the scatter may have grown in
@@ -125,7 +125,7 @@ class ItemSafeguards:
         times = np.minimum(abs(x), abs(y)) / np.maximum(origin, spread)
         return np.where((times > MAGNIFIED) & ((x > 0) == (y > 0)), 2 * times, 1)
 
-    def _moves_inside(self, pairs: Contrast, wanted: Bools, distance: Floats) -> tuple[Ints, Move]:
+    def _moves_inside(self, pairs: ItemPairs, wanted: Bools, distance: Floats) -> tuple[Ints, Move]:
         """The wanted pairs with an item past the edge, and the move that brings each back."""
         rows = np.flatnonzero(wanted)
         x, y = map(self.logs, pairs[rows].sides())

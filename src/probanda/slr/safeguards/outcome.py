@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from probanda.arrays import Bools, Floats, Texts
-from probanda.slr.calibration import Reading, at_limit
+from probanda.slr.calibration.calibration import Ratios, at_limit
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Guarded:
     system's data, and ``differs_in`` names a feature in which the two items are too far apart.
     """
 
-    reading: Reading
+    reading: Ratios
     atypical: Bools
     lowered: Bools
     far: tuple[Texts, ...]
@@ -27,7 +27,7 @@ class Guarded:
     @classmethod
     def of(
         cls,
-        reading: Reading,
+        reading: Ratios,
         limits: tuple[float, float],
         ceiling: Floats,
         withheld: Bools,
@@ -37,7 +37,7 @@ class Guarded:
         lowered = ~withheld & (ceiling < reading.log10_lr)
         if (changed := withheld | lowered).any():
             value = np.where(withheld, 0.0, np.minimum(reading.log10_lr, ceiling))
-            reading = Reading(
+            reading = Ratios(
                 log10_lr=value,
                 low=np.where(changed, limits[0], reading.low),
                 high=np.where(withheld, limits[1], np.where(lowered, value, reading.high)),

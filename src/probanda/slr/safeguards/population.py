@@ -16,7 +16,7 @@ from probanda.arrays import (
     squared_distances,
     thinning,
 )
-from probanda.slr.measurements import Measurements
+from probanda.slr.data.measurements import Measurements
 
 MOST_LANDMARKS, MOST_PROBES = 1000, 2000
 # No item within this many population standard deviations of a source counts as far.

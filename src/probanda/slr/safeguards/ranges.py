@@ -8,7 +8,7 @@ import numpy as np
 
 from probanda.arrays import Bools, Floats, Ints, Texts
 from probanda.errors import listing
-from probanda.slr.calibration import Calibration
+from probanda.slr.calibration.calibration import Calibration
 
 # The least margin beyond the values seen, in standard deviations.
 LEAST_MARGIN = 3.0

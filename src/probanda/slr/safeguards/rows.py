@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from probanda.arrays import Floats
-from probanda.slr.calibration import Calibration, Reading
-from probanda.slr.compared import Compared
+from probanda.slr.calibration.calibration import Calibration, Ratios
+from probanda.slr.data.score_table import ScoreTable
 from probanda.slr.safeguards.outcome import Guarded
 from probanda.slr.safeguards.ranges import Ranges, named
 
@@ -25,14 +25,14 @@ class RowSafeguards:
     both_ways: bool
 
     @classmethod
-    def fit(cls, data: Compared, calibration: Calibration) -> Self:
+    def fit(cls, data: ScoreTable, calibration: Calibration) -> Self:
         if data.values.shape[1] == 1:
             return cls(Ranges.of_scores(calibration), both_ways=False)
         source = np.arange(len(data.values)) if data.rows.a is None else data.rows.a
         return cls(Ranges.fit(data.values, source), both_ways=True)
 
     def guard(
-        self, reading: Reading, limits: tuple[float, float], rows: Floats, names: Sequence[str]
+        self, reading: Ratios, limits: tuple[float, float], rows: Floats, names: Sequence[str]
     ) -> Guarded:
         beyond = self.ranges.beyond(rows)
         withheld = beyond.any(1) & (self.both_ways | (reading.log10_lr > 0))

@@ -9,13 +9,13 @@ import numpy as np
 
 from probanda.arrays import Floats, blocks
 from probanda.errors import InputError, choose
-from probanda.slr.compared import Compared
-from probanda.slr.measurements import Contrast, Measurements
+from probanda.slr.data.measurements import ItemPairs, Measurements
+from probanda.slr.data.score_table import ScoreTable
 from probanda.slr.scorers.fusion import Blend, FeatureViews, ItemViews
 from probanda.slr.scorers.simple import Classifier, Distance, Forest, Function, Given, Metric
 from probanda.slr.scorers.two_level import TwoLevel
 
-Dataset: TypeAlias = Measurements | Compared
+Dataset: TypeAlias = Measurements | ScoreTable
 Scorer: TypeAlias = Callable[[Any], Floats]
 
 
@@ -25,7 +25,7 @@ class Committee:
 
     members: tuple[Scorer, ...]
 
-    def __call__(self, inputs: Contrast | Floats) -> Floats:
+    def __call__(self, inputs: ItemPairs | Floats) -> Floats:
         return np.mean([member(inputs) for member in self.members], axis=0)
 
 
@@ -80,14 +80,14 @@ def learner_for(scorer: Any, data: Dataset) -> Learner:
     if callable(scorer):
         name = getattr(scorer, "__name__", "function")
         return Learner(name, lambda _data, _rng: Function(scorer), learned=False, effort=QUICK)
-    if isinstance(data, Compared) and data.values.shape[1] == 1:
+    if isinstance(data, ScoreTable) and data.values.shape[1] == 1:
         if scorer not in (None, "given"):
             raise InputError(
                 "A single score needs no --scorer. Leave it out, or name more columns."
             )
         return _GIVEN
     known = {
-        each.name: each for each in (_FOR_FEATURES if isinstance(data, Compared) else _FOR_ITEMS)
+        each.name: each for each in (_FOR_FEATURES if isinstance(data, ScoreTable) else _FOR_ITEMS)
     }
     learner = known[choose("scorer", scorer or "fusion", known)]
     if learner.name == "cosine" and data.values.shape[1] < 2:
@@ -95,11 +95,11 @@ def learner_for(scorer: Any, data: Dataset) -> Learner:
     return learner
 
 
-def apply(scorer: Scorer, inputs: Contrast | Floats) -> Floats:
+def apply(scorer: Scorer, inputs: ItemPairs | Floats) -> Floats:
     """Score in blocks, so that memory does not grow with pairs × features."""
     if not len(inputs):
         return np.empty(0)
-    if isinstance(inputs, Contrast):
+    if isinstance(inputs, ItemPairs):
         parts = [scorer(part) for _, part in inputs.blocks()]
     else:
         parts = [scorer(inputs[rows]) for rows in blocks(len(inputs), (1 << 20) // inputs.shape[1])]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from probanda.arrays import Floats
-from probanda.slr.measurements import Contrast
+from probanda.slr.data.measurements import ItemPairs
 from probanda.slr.scorers.stabiliser import Stabiliser
 from probanda.slr.scorers.trees import Trees
 from probanda.slr.scorers.two_level import TwoLevel
@@ -21,7 +21,7 @@ class ForestViews:
     white: Floats
     trees: Trees
 
-    def __call__(self, contrast: Contrast) -> Floats:
+    def __call__(self, contrast: ItemPairs) -> Floats:
         stable = replace(contrast, x=self.stabiliser(contrast.x), y=self.stabiliser(contrast.y))
         x, y = stable.sides()
         gap, middle = (x - y) / stable.noise, (x + y) / 2

@@ -6,13 +6,13 @@ from typing import ClassVar, Self
 import numpy as np
 
 from probanda.arrays import Bools, Floats, blocks, bounded, scale_of, squared_distances, thinning
-from probanda.slr.compared import Compared
-from probanda.slr.logistic import ridge_lines
-from probanda.slr.measurements import Contrast, Measurements
+from probanda.slr.data.measurements import ItemPairs, Measurements
+from probanda.slr.data.score_table import ScoreTable
 from probanda.slr.scorers.forest_views import ForestViews
 from probanda.slr.scorers.simple import training_rows
 from probanda.slr.scorers.stabiliser import Stabiliser
 from probanda.slr.scorers.trees import Trees
+from probanda.stats.logistic import ridge_lines
 
 TREES = 100
 MOST_LANDMARKS, MOST_PROBES, NEIGHBOURS = 600, 600, 3
@@ -57,7 +57,7 @@ class ItemViews:
         rarity = views._rarity(stable.values[rows] - origin, own)
         return replace(views, rarest=np.quantile(rarity, 0.99, axis=0))
 
-    def __call__(self, contrast: Contrast) -> Floats:
+    def __call__(self, contrast: ItemPairs) -> Floats:
         x, y = (bounded(self.stabiliser(side) - self.origin) for side in (contrast.x, contrast.y))
         gap = (x.take(contrast.left, 0) - y.take(contrast.right, 0)) / contrast.noise
         rarity = (self._rarity(x)[contrast.left] + self._rarity(y)[contrast.right]) / 2
@@ -116,7 +116,7 @@ class FeatureViews:
     SIGNS: ClassVar = (1, 1)
 
     @classmethod
-    def fit(cls, data: Compared, rng: np.random.Generator) -> Self:
+    def fit(cls, data: ScoreTable, rng: np.random.Generator) -> Self:
         low, centre, high = np.quantile(data.values, [0.16, 0.5, 0.84], axis=0)
         scale = np.where(high > low, (high - low) / 2, scale_of(data.values))
         values, same = training_rows(data, rng)
@@ -137,11 +137,11 @@ class Blend:
     weights: Floats
     intercept: float
 
-    def __call__(self, inputs: Contrast | Floats) -> Floats:
+    def __call__(self, inputs: ItemPairs | Floats) -> Floats:
         if isinstance(self.views, FeatureViews):
-            assert not isinstance(inputs, Contrast)
+            assert not isinstance(inputs, ItemPairs)
             return self.of_views(self.views(inputs))
-        assert isinstance(inputs, Contrast)
+        assert isinstance(inputs, ItemPairs)
         return self.of_views(self.views(inputs))
 
     def of_views(self, views: Floats) -> Floats:

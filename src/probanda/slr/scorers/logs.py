@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from probanda.arrays import Floats
-from probanda.slr.measurements import Measurements, rounding_steps
+from probanda.slr.data.measurements import Measurements, rounding_steps
 
 
 @dataclass(frozen=True)

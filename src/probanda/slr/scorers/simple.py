@@ -8,8 +8,8 @@ import numpy as np
 
 from probanda.arrays import Bools, Floats, scale_of
 from probanda.errors import InputError
-from probanda.slr.compared import Compared
-from probanda.slr.measurements import Contrast, Measurements
+from probanda.slr.data.measurements import ItemPairs, Measurements
+from probanda.slr.data.score_table import ScoreTable
 from probanda.slr.scorers.trees import Trees
 from probanda.slr.scorers.two_level import whitening
 
@@ -42,7 +42,7 @@ class Distance:
     def mahalanobis(cls, data: Measurements) -> Self:
         return cls("euclidean", whitening(data))
 
-    def __call__(self, contrast: Contrast) -> Floats:
+    def __call__(self, contrast: ItemPairs) -> Floats:
         x, y = contrast.x @ self.axes, contrast.y @ self.axes
         if self.metric == "cosine":
             x, y = (
@@ -67,18 +67,18 @@ class Forest:
 
     @classmethod
     def fit(
-        cls, data: Measurements | Compared, rng: np.random.Generator, both_items: bool = False
+        cls, data: Measurements | ScoreTable, rng: np.random.Generator, both_items: bool = False
     ) -> Self:
         scale = scale_of(data.values)
         inputs, same = training_rows(data, rng)
         rows = _rows(inputs, scale, both_items)
         # A larger difference can only count against the same source.
-        falling = isinstance(inputs, Contrast) and not both_items
+        falling = isinstance(inputs, ItemPairs) and not both_items
         seed = int(rng.integers(2**31))
         trees = Trees.grow(rows, same, seed, TREES, randomised=False, leaf=1, falling=falling)
         return cls(trees, scale, both_items)
 
-    def __call__(self, inputs: Contrast | Floats) -> Floats:
+    def __call__(self, inputs: ItemPairs | Floats) -> Floats:
         return self.trees.log_odds(_rows(inputs, self.scale, self.both_items))
 
 
@@ -90,7 +90,7 @@ class Classifier:
     scale: Floats
 
     @classmethod
-    def fit(cls, data: Measurements | Compared, rng: np.random.Generator, template: Any) -> Self:
+    def fit(cls, data: Measurements | ScoreTable, rng: np.random.Generator, template: Any) -> Self:
         from sklearn.base import clone
 
         model, scale = clone(template), scale_of(data.values)
@@ -101,7 +101,7 @@ class Classifier:
         inputs, same = training_rows(data, rng)
         return cls(model.fit(_rows(inputs, scale, False), same), scale)
 
-    def __call__(self, inputs: Contrast | Floats) -> Floats:
+    def __call__(self, inputs: ItemPairs | Floats) -> Floats:
         rows = _rows(inputs, self.scale, False)
         if hasattr(self.model, "decision_function"):
             return self.model.decision_function(rows)
@@ -115,8 +115,8 @@ class Function:
 
     function: Callable[..., Any]
 
-    def __call__(self, inputs: Contrast | Floats) -> Floats:
-        arrays = inputs.sides() if isinstance(inputs, Contrast) else (inputs.copy(),)
+    def __call__(self, inputs: ItemPairs | Floats) -> Floats:
+        arrays = inputs.sides() if isinstance(inputs, ItemPairs) else (inputs.copy(),)
         scores = np.asarray(self.function(*arrays), dtype=float)
         if scores.shape not in ((len(inputs),), (len(inputs), 1)) or not np.isfinite(scores).all():
             raise InputError(
@@ -126,7 +126,7 @@ class Function:
         return scores.ravel()
 
 
-def training_rows(data: Measurements | Compared, rng: np.random.Generator) -> tuple[Any, Bools]:
+def training_rows(data: Measurements | ScoreTable, rng: np.random.Generator) -> tuple[Any, Bools]:
     """Pairs to learn from, with up to three different-source ones for each same-source one."""
     inputs, pairs = data.pairs((1, 1), 3 * len(data.values), rng)
     same, different = (rng.permutation(np.flatnonzero(r)) for r in (pairs.same, ~pairs.same))
@@ -141,8 +141,8 @@ def training_rows(data: Measurements | Compared, rng: np.random.Generator) -> tu
     return inputs[rows], pairs.same[rows]
 
 
-def _rows(inputs: Contrast | Floats, scale: Floats, both_items: bool) -> Floats:
-    if not isinstance(inputs, Contrast):
+def _rows(inputs: ItemPairs | Floats, scale: Floats, both_items: bool) -> Floats:
+    if not isinstance(inputs, ItemPairs):
         return inputs / scale
     x, y = inputs.sides()
     if both_items:

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from probanda.arrays import Floats, scale_of, thinning
-from probanda.slr.measurements import Measurements, tamed
+from probanda.slr.data.measurements import Measurements, tamed
 from probanda.slr.scorers.logs import Logs
 
 LEVELS = np.linspace(0, 1, 17)

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from probanda.arrays import LN10, Floats, blocks, scale_of, thinning
-from probanda.slr.measurements import Contrast, Measurements
+from probanda.slr.data.measurements import ItemPairs, Measurements
 
 MOST_KERNELS = 700
 
@@ -63,7 +63,7 @@ class TwoLevel:
         smoothing = (4 / ((features + 2) * len(centres))) ** (2 / (features + 4))
         return cls(origin, white @ axes, centres, smoothing * between)
 
-    def __call__(self, contrast: Contrast) -> Floats:
+    def __call__(self, contrast: ItemPairs) -> Floats:
         k, q = contrast.sizes
         x, y = self.project(contrast.x), self.project(contrast.y)
         apart = self.log_density(x, k)[contrast.left] + self.log_density(y, q)[contrast.right]

@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 
 from probanda.arrays import Floats
-from probanda.slr.models import Model
+from probanda.slr.simulation.models import Model
 
 DRAWS = 4000
 LEVEL = 1e-4

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from probanda.arrays import LN10, Floats
-from probanda.slr.simulation.tally import SLR_EDGES, Tally
+from probanda.slr.simulation.sums import SLR_EDGES, CaseSums
 
 TOLERANCE = 4.5
 # A conditional expectation is trusted only on this many cases, none of which weighs too much.
@@ -76,7 +76,7 @@ def markov_verdict(hits: Floats, in_bin: Floats, alphas: Floats) -> str:
 
 
 def conditional_bounds(
-    inequality: int, averaged: Tally, tested: Tally, alphas: Floats, infinite: bool
+    inequality: int, averaged: CaseSums, tested: CaseSums, alphas: Floats, infinite: bool
 ) -> tuple[list[ConditionalBound], str, str]:
     """The bins, then the verdicts on the bound and on its expectation.
 
@@ -113,7 +113,7 @@ def conditional_bounds(
     return found, verdict(any(short)), verdict(any(low))
 
 
-def divergence(tally: Tally, sign: int) -> tuple[Divergence, str]:
+def divergence(tally: CaseSums, sign: int) -> tuple[Divergence, str]:
     """The means of log LR and of log SLR, with their signs turned under Hd."""
     n = tally.count
     means = sign * LN10 * tally.moments[:2] / n
@@ -136,7 +136,7 @@ def divergence(tally: Tally, sign: int) -> tuple[Divergence, str]:
     )
 
 
-def overstatements(under_hd: Tally, alphas: Floats) -> tuple[list[Overstatement], str]:
+def overstatements(under_hd: CaseSums, alphas: Floats) -> tuple[list[Overstatement], str]:
     """Inequality 9 is true of any numbers, so the verdict is on what makes it useful: an SLR
     exceeds β under Hd with probability at most 1/β."""
     found, n = [], under_hd.count

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from probanda.result import NOT_IN_JSON, Provenance, Result
-from probanda.slr.models import Beta, Normal
+from probanda.slr.simulation.models import Beta, Normal
 from probanda.slr.simulation.run import Simulation, simulate
 
 # As published: (μx, σw) → agreement under Hd and Hp, and α → coverage under Hd and Hp.

@@ -12,12 +12,12 @@ from probanda import parallel
 from probanda.arrays import Floats, blocks
 from probanda.errors import InputError, check_range, check_seed, choose
 from probanda.result import NOT_IN_JSON, Provenance, Result, given
-from probanda.slr.models import Beta, Model, MultivariateNormal, Normal
 from probanda.slr.simulation import inequalities as rules
 from probanda.slr.simulation.assumptions import Assumption, check_assumptions
+from probanda.slr.simulation.models import Beta, Model, MultivariateNormal, Normal
+from probanda.slr.simulation.sums import GAP_EDGES, CaseSums
 from probanda.slr.simulation.systems import Method, OfItems, estimated
-from probanda.slr.simulation.tally import GAP_EDGES, Tally
-from probanda.verbal import Scale, scale_named
+from probanda.verbal import VerbalScale, scale_named
 
 ALPHAS = (2, 5, 10, 20, 50, 100)
 GAP_LEVELS = (0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99)
@@ -90,7 +90,7 @@ class Simulation(Result):
     misleading: tuple[rules.Overstatement, ...]
     inequalities: dict[int, str]
     assumptions: tuple[Assumption, ...]
-    scale: Scale
+    scale: VerbalScale
     notes: tuple[str, ...]
     provenance: Provenance
     sample: Both[Sampled] = field(repr=False, compare=False, metadata=NOT_IN_JSON)
@@ -206,17 +206,23 @@ def _chunk(
     task: tuple[bool, int, int],
     model: Model,
     method: Method,
-    scale: Scale,
+    scale: VerbalScale,
     alphas: Floats,
     seed: int,
-) -> Tally:
+) -> CaseSums:
     _, lr, slr = _cases(model, method, *task, seed)
-    return Tally.of(lr, slr, task[0], scale, alphas)
+    return CaseSums.of(lr, slr, task[0], scale, alphas)
 
 
 def _tallies(
-    model: Model, method: Method, n: int, scale: Scale, alphas: Floats, seed: int, jobs: int | None
-) -> tuple[Tally, Tally]:
+    model: Model,
+    method: Method,
+    n: int,
+    scale: VerbalScale,
+    alphas: Floats,
+    seed: int,
+    jobs: int | None,
+) -> tuple[CaseSums, CaseSums]:
     width = model.known(1, np.random.default_rng(seed)).shape[1]
     sizes = [part.stop - part.start for part in blocks(n, CHUNK_VALUES // width)]
     tasks = [(same, *chunk) for same in (True, False) for chunk in enumerate(sizes)]
@@ -226,7 +232,9 @@ def _tallies(
     return hp, reduce(add, results)
 
 
-def _figures(hp: Tally, hd: Tally, alphas: Floats, infinite: tuple[bool, bool]) -> dict[str, Any]:
+def _figures(
+    hp: CaseSums, hd: CaseSums, alphas: Floats, infinite: tuple[bool, bool]
+) -> dict[str, Any]:
     n = hp.count
     rates = {
         "bin_agreement": [np.trace(tally.bands) / n for tally in (hp, hd)],
@@ -253,7 +261,7 @@ def _figures(hp: Tally, hd: Tally, alphas: Floats, infinite: tuple[bool, bool]) 
     )
     misleading, verdicts[9] = rules.overstatements(hd, alphas)
 
-    def quantiles(tally: Tally) -> dict[float, float]:
+    def quantiles(tally: CaseSums) -> dict[float, float]:
         found = np.interp(GAP_LEVELS, np.append(0, np.cumsum(tally.gaps)) / n, GAP_EDGES)
         # Past the histogram's reach, a quantile is not known.
         found[abs(found) > GAP_EDGES[-2]] = np.nan
@@ -273,7 +281,7 @@ def _figures(hp: Tally, hd: Tally, alphas: Floats, infinite: tuple[bool, bool]) 
     }
 
 
-def _sample(model: Model, method: Method, same: bool, tally: Tally, seed: int) -> Sampled:
+def _sample(model: Model, method: Method, same: bool, tally: CaseSums, seed: int) -> Sampled:
     count = int(min(tally.count, PAPER_DRAWS))
     return Sampled(*_cases(model, method, same, 0, count, seed), tally.gaps, GAP_EDGES)
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from probanda import parallel
 from probanda.arrays import Floats
-from probanda.slr.calibration import calibrate
-from probanda.slr.comparisons import Pairs
-from probanda.slr.measurements import Contrast, Measurements, Sizes
-from probanda.slr.models import Model
+from probanda.slr.calibration.calibration import calibrate
+from probanda.slr.data.measurements import ItemPairs, Measurements, Sizes
+from probanda.slr.data.pairings import Pairings
 from probanda.slr.scorers import Scorer, apply, learner_for
-from probanda.slr.training import train
+from probanda.slr.simulation.models import Model
+from probanda.slr.weighing.training import train
 
 POPULATION_SOURCES, POPULATION_REPLICATES = 600, 3
 
@@ -37,9 +37,11 @@ class Method:
 class _Draws(Measurements):
     """Simulated cases for a scorer to learn from. The rows are x then y, Hp first in each."""
 
-    def pairs(self, sizes: Sizes, most: int, rng: np.random.Generator) -> tuple[Contrast, Pairs]:
+    def pairs(
+        self, sizes: Sizes, most: int, rng: np.random.Generator
+    ) -> tuple[ItemPairs, Pairings]:
         x, y = np.split(self.values, 2)
-        return Contrast.rowwise(x, y), Pairs(np.arange(len(x)) < len(x) // 2)
+        return ItemPairs.rowwise(x, y), Pairings(np.arange(len(x)) < len(x) // 2)
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class _Rowwise:
     scorer: Scorer
 
     def __call__(self, x: Floats, y: Floats) -> Floats:
-        return apply(self.scorer, Contrast.rowwise(x, y))
+        return apply(self.scorer, ItemPairs.rowwise(x, y))
 
 
 def estimated(

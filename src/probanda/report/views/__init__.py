@@ -1,0 +1,1 @@
+"""What is said of each kind of result, as blocks."""

@@ -1,0 +1,101 @@
+"""A fitted system, and the description of one that other views share."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from probanda import plot
+from probanda.errors import listing
+from probanda.report.blocks import NOT_ASSESSED, Block, Figure, Lead, Page, TextTable
+from probanda.slr.calibration.calibration import Calibration
+from probanda.slr.data.measurements import Sizes
+from probanda.slr.jobs.system import System
+from probanda.slr.validation.criteria import Record
+from probanda.wording import number, ratio
+
+COMPARISONS = "{:,} same-source and {:,} different-source pairings"
+SAMPLES = "{:,} known samples and {:,} other sources or comparisons"
+CONSTRUCTIONS = {
+    "specific-source": "Known samples were compared with each other, and with the population.",
+    "anchored": "The known set was compared with each of its own samples, and with the population.",
+    "common-source": "Items were compared within and across the population's sources.",
+    "trace-anchored": "Known samples were compared together, and the trace with the population.",
+    "general-match": "Known samples were compared with each other, and population items likewise.",
+    "unknown": "It is not known how the scores were paired.",
+}
+
+
+def summary(system: System) -> Iterator[Block]:
+    yield _lead(system)
+    yield description(system)
+
+
+def page(system: System) -> Page:
+    scores, curve = figures(system, (1, 1))
+    limits = ["These figures show the data that the system was fitted to. They do not validate it."]
+    return Page("Fitted system", [_lead(system), curve], [description(system), scores], limits)
+
+
+def tables(system: System) -> dict[str, Any]:
+    def curve(sizes: Sizes, each: Calibration) -> Iterator[dict[str, Any]]:
+        scores = each.calibrator.direction * each.scores
+        for score, *reading in zip(scores, *each.read(scores)[:4], strict=True):
+            named = dict(zip(("log10_lr", "low", "high", "limited"), reading, strict=True))
+            yield {"replicates": "{} v {}".format(*sizes), "score": score} | named
+
+    pairs = zip(system.sizes, system.calibrations, strict=True)
+    return {"curve": [row for pair in pairs for row in curve(*pair)]}
+
+
+def description(system: System) -> TextTable:
+    rows = [("Takes", f"{system.takes}: {listing(system.features.names, 6)}")]
+    if system.takes != "scores":
+        rows.append(("Scorer", system.scorer_name))
+    if system.takes == "measurements":
+        rows.append(("Replicate counts", listing(f"{k} v {q}" for k, q in system.sizes)))
+    rows += basis(system.calibrations[0], system.construction, system.validation)
+    return TextTable([], rows)
+
+
+def basis(
+    calibration: Calibration, construction: str, record: Record | None
+) -> list[tuple[str, str]]:
+    calibrator = calibration.calibrator
+    direction = "higher" if calibrator.direction > 0 else "lower"
+    support = COMPARISONS if construction in ("common-source", "unknown") else SAMPLES
+    return [
+        ("Construction", f"{construction}. {CONSTRUCTIONS[construction]}"),
+        ("Calibrator", f"{calibrator.method}; {direction} scores favour the same source"),
+        ("Calibrated on", support.format(*calibration.support)),
+        ("Limits on the LR", "{} to {}".format(*map(ratio, calibrator.limits))),
+        ("Validation", _validation(record) if record else NOT_ASSESSED),
+    ]
+
+
+def _validation(record: Record) -> str:
+    verdict = "passed" if record.passed else "FAILED"
+    return f"{verdict}, by {record.method}; Cllr {number(record.cllr)}"
+
+
+def figures(system: System, replicates: Sizes) -> tuple[Figure, Figure]:
+    return (
+        Figure(
+            [partial(plot.scores, system, replicates=replicates)],
+            "Histograms of the same-source and different-source scores.",
+            "Score distributions. The less the two overlap, the better the score tells sources "
+            "apart.",
+            height=2.6,
+        ),
+        Figure(
+            [partial(plot.curve, system, replicates=replicates)],
+            "The likelihood ratio against the score, with its 95% band and its two limits.",
+            "From score to LR. Find a score below and read its LR on the line. The band is the 95% "
+            "interval, and no LR beyond the dotted limits is reported.",
+        ),
+    )
+
+
+def _lead(system: System) -> Lead:
+    low, high = map(ratio, system.calibrations[0].calibrator.limits)
+    sources = f" on {system.sources:,} sources" if system.sources else ""
+    return Lead(f"Fitted a system{sources}. It can report LRs from {low} to {high}.")

@@ -1,0 +1,1 @@
+"""From scores to log10 LRs, with their intervals and limits."""

@@ -1,0 +1,1 @@
+"""Measurements and score tables as arrays, and who is compared with whom."""

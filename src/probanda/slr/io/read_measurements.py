@@ -1,0 +1,146 @@
+"""Reading measured items, and what can be wrong with their rows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from probanda.arrays import Floats, Ints, scale_of
+from probanda.errors import InputError, listing
+from probanda.slr.data.measurements import Measurements
+from probanda.slr.io.features import Features
+from probanda.slr.io.layout import Layout, Loaded
+from probanda.tables import Coded, Table
+from probanda.tables.counts import NONE
+from probanda.wording import counted
+
+_ITEMS = "item", "fragment", "piece", "specimen"
+# Two files' means for one id are of different sources if this many times as far apart as usual.
+COLLIDING = 3
+
+
+def load_measurements(table: Table, layout: Layout, features: Features | None = None) -> Loaded:
+    table, columns = _source_columns(table, layout)
+    (source,) = table.ids(columns)
+    table.refuse_summary_rows(table.columns)
+    item = item_columns(table, columns, layout.item, used=[layout.by_column(table)])
+    notes = list(table.notes)
+    chosen = features is None
+    if features is None:
+        taken = [*columns, *item, layout.by_column(table)]
+        features, found = Features.choose(table, layout.features, layout.log, taken, source.codes)
+        notes += found
+    values = features.read(table)
+    if chosen and not (varying := np.ptp(values, axis=0) > 0).all():
+        if not varying.any():
+            raise InputError(f"{table.name}: every feature is constant. Check --features.")
+        names = np.array(features.names)
+        notes.append(f"Not used as a feature, being constant: {listing(names[~varying])}.")
+        features, values = replace(features, names=(*names[varying].tolist(),)), values[:, varying]
+    notes += shared_ids(table, source, values, columns)
+    condition, conditions = layout.conditions(table)
+    values, rows = averaged_items(table, values, columns, item)
+    if item:
+        notes.append(f"{counted(len(table), 'row')} were averaged into {len(rows):,} items.")
+    condition = None if condition is None else condition[rows]
+    data = Measurements.of(values, source.codes[rows], condition, features.sorting)
+    data = without_copies(data, table.name, notes)
+    return Loaded(
+        data=data,
+        features=features,
+        inputs=table.inputs,
+        notes=(*notes, *_twins(data, source)),
+        names=source.names,
+        source=tuple(column for column in columns if column != "file" or len(columns) == 1),
+        item=(*item,),
+        conditions=conditions,
+    )
+
+
+def _source_columns(table: Table, layout: Layout) -> tuple[Table, list[str]]:
+    if not layout.source and not table.nearest("source", 0.75):
+        if len(table.files) > 1:
+            note = "There is no column of sources, so each file was taken as one source."
+            table = replace(table.with_file_names("source"), notes=(*table.notes, note))
+        elif any(table.transposed):
+            return table, table.columns[:1]
+    return table, [table.column(name, option="--source") for name in layout.source or ["source"]]
+
+
+def item_columns(table: Table, source: list[str], named: list[str], used: list[str]) -> list[str]:
+    """The columns whose rows are readings of one item. Unsaid, they would pass as items."""
+    if named:
+        return [] if named == [NONE] else [table.column(name, option="--item") for name in named]
+    for column in filter(None, map(table.find, _ITEMS)):
+        if column in (*source, *used) or table.text(column).has_nulls():
+            continue
+        items = table.id_text([*source, column]).n_unique()
+        if (table.id_text(source).n_unique() if source else 1) < items < 0.9 * len(table):
+            if column == table.find("item"):
+                return [column]
+            raise InputError(
+                f"{table.name}: several rows share a value of {column!r}. Give --item {column} if "
+                f"they are readings of one item, and --item {NONE} if each row is an item."
+            )
+    return []
+
+
+def shared_ids(table: Table, source: Coded, values: Floats, columns: list[str]) -> list[str]:
+    """Refuse ids that several files use, if they plainly use them for different sources."""
+    if len(table.files) < 2:
+        return []
+    part = source.codes.astype(np.int64) * len(table.files) + table.file_codes
+    parts = Measurements.of(values / scale_of(values), part)
+    again = np.flatnonzero(np.diff(parts.sources // len(table.files)) == 0)
+    if not len(again):
+        return []
+    gaps = np.linalg.norm(parts.means[again] - parts.means[again + 1], axis=1)
+    # Without replicates within a file, only the spread of the sources tells what is far.
+    replicated = np.repeat(parts.counts > 1, parts.counts)
+    usual = np.sqrt(values.shape[1]) / 4
+    if replicated.any():
+        usual = 2 * np.median(np.linalg.norm(parts.residuals[replicated], axis=1))
+    far = parts.sources[again[gaps > min(COLLIDING * usual, np.sqrt(values.shape[1]))]]
+    if len(far) > len(again) / 4:
+        raise InputError(
+            f"{table.name} share source ids whose measurements differ as other sources' do: "
+            f"{listing(source.names.gather(far // len(table.files)))}. Give --source "
+            f"file,{','.join(columns)} to keep the files' sources apart, or put those that belong "
+            "together in one file."
+        )
+    return [f"Source ids in more than one file were taken as one source each: {len(again):,}."]
+
+
+def averaged_items(
+    table: Table, values: Floats, source: list[str], item: list[str]
+) -> tuple[Floats, Ints]:
+    """Average the rows of each item; return the means and the first row of each."""
+    if not item:
+        return values, np.arange(len(values))
+    (coded,) = table.ids(source + item)
+    order = np.argsort(coded.codes, kind="stable")
+    items = Measurements(values[order], coded.codes[order])
+    return items.means, order[items.starts]
+
+
+def without_copies(data: Measurements, name: str, notes: list[str]) -> Measurements:
+    """Rounding makes some replicates equal, but if every row has copies they are not replicates."""
+    fresh = (np.diff(data.source) != 0) | np.diff(data.values, axis=0).any(1)
+    copies = int(np.gcd.reduce(np.diff(np.flatnonzero(np.concatenate([[True], fresh, [True]])))))
+    if copies == 1:
+        return data
+    notes.append(f"{name}: every row stands {copies} times; the copies were left out.")
+    condition = None if data.condition is None else data.condition[::copies]
+    return Measurements(data.values[::copies], data.source[::copies], condition)
+
+
+def _twins(data: Measurements, source: Coded) -> list[str]:
+    order = np.lexsort(data.means.T)
+    alike = np.flatnonzero(~np.diff(data.means[order], axis=0).any(1))
+    twins = []
+    for one, other in zip(order[alike[:1000]], order[alike[:1000] + 1], strict=True):
+        rows = (data.values[data.starts[i] :][: data.counts[i]] for i in (one, other))
+        if np.array_equal(next(rows), next(rows)):
+            twins.append(" and ".join(source.names[int(data.sources[i])] for i in (one, other)))
+    if not twins:
+        return []
+    return [f"Sources with identical measurements, which may be one source: {listing(twins)}."]

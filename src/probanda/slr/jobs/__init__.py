@@ -1,0 +1,1 @@
+"""The public jobs. Each reads its inputs, computes, and returns a result."""

@@ -1,0 +1,1 @@
+"""LRs of held-out sources, and how good they are."""

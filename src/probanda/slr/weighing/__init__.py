@@ -1,0 +1,1 @@
+"""Fitting and taking the one path from a comparison to its LR."""

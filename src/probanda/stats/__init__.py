@@ -1,0 +1,1 @@
+"""Estimates, intervals and measures of LRs, which both halves use."""

@@ -1,0 +1,1 @@
+"""A study as checked arrays, and the interval that all its rates share."""

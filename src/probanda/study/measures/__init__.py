@@ -1,0 +1,1 @@
+"""What is reported of a study besides its error rates."""

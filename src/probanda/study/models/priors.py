@@ -1,0 +1,40 @@
+"""Priors on the mean μ and the concentration τ of each Beta distribution of examiners."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy
+
+from probanda.arrays import Floats
+from probanda.errors import check_range
+from probanda.stats.cost import softplus
+
+
+@dataclass(frozen=True)
+class Priors:
+    """μ ~ Beta(a, b) and τ ~ Gamma(shape, rate). The defaults are Khan and Carriquiry's."""
+
+    mu: tuple[float, float] = (1.0, 1.0)
+    tau: tuple[float, float] = (2.0, 0.5)
+
+    def __post_init__(self) -> None:
+        for value in self.mu:
+            check_range("Each number of --prior-mu", value, 0.1, 100_000)
+        check_range("The shape in --prior-tau", self.tau[0], 0.1, 100_000)
+        check_range("The rate in --prior-tau", self.tau[1], 1e-6, 100_000)
+
+    def log_density(self, logit_mu: Floats, log_tau: Floats) -> Floats:
+        """The density of (logit μ, log τ), up to a constant."""
+        (a, b), (shape, rate) = self.mu, self.tau
+        of_mu = -a * softplus(-logit_mu) - b * softplus(logit_mu)
+        return of_mu + shape * log_tau - rate * np.exp(log_tau)
+
+    def gradient(self, logit_mu: Floats, log_tau: Floats) -> tuple[Floats, Floats]:
+        (a, b), (shape, rate) = self.mu, self.tau
+        return a - (a + b) * scipy.special.expit(logit_mu), shape - rate * np.exp(log_tau)
+
+
+def shapes(logit_mu: Floats, log_tau: Floats) -> tuple[Floats, Floats]:
+    """The Beta parameters (μτ, (1 − μ)τ)."""
+    tau = np.exp(log_tau)
+    return scipy.special.expit(logit_mu) * tau, scipy.special.expit(-logit_mu) * tau
