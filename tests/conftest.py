@@ -7,6 +7,7 @@ import json
 from typing import NamedTuple
 
 import pytest
+from helpers import DATA
 from hypothesis import HealthCheck, settings
 
 from probanda import examples
@@ -52,3 +53,29 @@ def simulated(tmp_path):
     for name, make in examples.TABLES.items():
         make().write_csv(tmp_path / f"{name}.csv")
     return tmp_path
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--no-skips",
+        action="store_true",
+        help="Fail a test that skips, unless it needs the public data and that folder is absent.",
+    )
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return refusing_skips((yield), item.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return refusing_skips((yield), collector.config)
+
+
+def refusing_skips(report, config):
+    if report.skipped and config.getoption("--no-skips"):
+        *_, reason = report.longrepr
+        if DATA.is_dir() or "public data" not in reason:
+            report.outcome, report.longrepr = "failed", f"No test may skip here. {reason}"
+    return report

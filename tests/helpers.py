@@ -49,10 +49,8 @@ def counts_table(errors, correct, assigned, inconclusive=0):
 
 
 def small_input(name):
-    """One of the made-up files that reproduce a fault."""
-    if not (path := DATA.parent / "inputs" / name).exists():
-        pytest.skip(f"{name} is not in ../shared/inputs")
-    return path
+    """One of the made-up files that the tests keep."""
+    return ROOT / "tests" / "inputs" / name
 
 
 def said(result):

@@ -5,7 +5,8 @@ often are examiners wrong?".
 """
 
 from probanda.errors import InputError
+from probanda.jobs import run
 from probanda.parallel import cluster
 from probanda.version import __version__
 
-__all__ = ["InputError", "__version__", "cluster"]
+__all__ = ["InputError", "__version__", "cluster", "run"]

@@ -1,8 +1,6 @@
 """Array types, and the check on arrays that callers pass in."""
 
-import os
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -36,13 +34,6 @@ def vector(values: ArrayLike, what: str, *, allow_infinite: bool = False) -> Flo
         first = int(bad.argmax())
         raise InputError(f"Number {first + 1} of the {what} is {array[first]}; mend or remove it.")
     return array
-
-
-def is_table(data: Any) -> bool:
-    """Whether ``data`` is a file or a frame, as opposed to an array of numbers."""
-    if isinstance(data, list | tuple):
-        return bool(data) and is_table(data[0])
-    return isinstance(data, str | os.PathLike | Mapping) or hasattr(data, "columns")
 
 
 def blocks(count: int, size: int) -> list[slice]:

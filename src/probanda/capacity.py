@@ -11,6 +11,7 @@ ITEMS_PER_EXAMINER = 5_000
 EXAMINERS = 100_000
 CONDITIONS = 200
 MODEL_BYTES = 100_000_000
+PROCEDURE_BYTES = 50_000_000
 
 
 def check(where: str, count: float, limit: int, unit: str) -> None:

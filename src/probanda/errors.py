@@ -3,9 +3,15 @@
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
+from probanda.messages import Message
+
 
 class InputError(ValueError):
     """The input cannot be analysed. The message names the cause and the mend."""
+
+    def __init__(self, message: str) -> None:
+        self.message = Message(message)
+        super().__init__(self.message)
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:
@@ -35,7 +41,3 @@ def check_count(what: str, value: float, low: int, high: int) -> None:
     check_range(what, value, low, high)
     if value % 1:
         raise InputError(f"{what} must be a whole number, not {value}.")
-
-
-def check_seed(seed: int) -> None:
-    check_count("--seed", seed, 0, 2**32 - 1)

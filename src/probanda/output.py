@@ -18,15 +18,15 @@ from probanda.paths import StrPath, file_and_sheet
 
 __all__ = ["StrPath"]
 
-Kind = Literal["model", "report", "table", "data"]
+Kind = Literal["model", "report", "table", "procedure", "data"]
 
 # How each kind of output starts. The group tells one report, or one table, from another. A table
 # that a spreadsheet has saved again has other line endings, and so is the user's own.
 _STARTS = {
     "model": re.compile(rb'\{"format": "(probanda-slr-model)", "format_version": \d+, "sha256"'),
     "report": re.compile(
-        rb'<!DOCTYPE html>\n<html lang="en">\n<head>\n.*?img-src data:; style-src.*?'
-        rb"<title>([^<]*)</title>.*>Probanda version<",
+        rb'(?=.*(?:content="Probanda"|>Probanda version<))<!DOCTYPE html>\n<html lang="en">\n'
+        rb"<head>\n.*?img-src data:; style-src.*?<title>([^<]*)</title>",
         re.DOTALL,
     ),
     "table": re.compile(rb"\xef\xbb\xbf([a-z0-9_]+)(,[a-z0-9_]+)+\n"),
@@ -69,19 +69,21 @@ def check(
         if path.exists():
             _check_replaceable(path, kind, content, input_hashes, force)
     except OSError as error:
-        advice = " If it is open in another program, close it." * isinstance(error, PermissionError)
-        raise InputError(f"Cannot write {path}: {error.strerror}.{advice}") from None
+        sentences = [f"Cannot write {path}: {error.strerror}."]
+        if isinstance(error, PermissionError):
+            sentences.append("If it is open in another program, close it.")
+        raise InputError(" ".join(sentences)) from None
 
 
 def write(
     path: StrPath,
     kind: Kind,
-    text: str,
+    text: str | bytes,
     input_hashes: Collection[str] = (),
     force: bool = False,
 ) -> None:
     """Replace the file in one step, so an interrupt or a full disk leaves the old one whole."""
-    content = text.encode()
+    content = text.encode() if isinstance(text, str) else text
     check(path, kind, content, input_hashes, force)
     target = Path(path).resolve()
     draft = _draft(target)
@@ -154,8 +156,12 @@ def _check_replaceable(
     if force or not old or old == content:
         return
     if _mark(kind, old) is None or (content is not None and not _same_kind(kind, old, content)):
-        what = "" if kind == "data" else f", and is no earlier {kind} of this kind from Probanda"
-        raise InputError(f"{path} exists{what}. Choose another name, or replace it with --force.")
+        mend = "Choose another name, or replace it with ⟦force⟧."
+        if kind in ("data", "procedure"):
+            raise InputError(f"{path} exists, and may be your own work. {mend}")
+        raise InputError(
+            f"{path} exists, and is no earlier {kind} of this kind from Probanda. {mend}"
+        )
 
 
 def _same_kind(kind: Kind, old: bytes, new: bytes) -> bool:
@@ -168,7 +174,20 @@ def _same_kind(kind: Kind, old: bytes, new: bytes) -> bool:
     return all(_OPTIONAL.fullmatch(heading) for heading in before - now)
 
 
+def sealed(procedure: str) -> bytes:
+    """With a first line that tells whether a person has edited the rest."""
+    return _seal(body := procedure.encode(errors="replace")) + b"\n" + body
+
+
+def _seal(body: bytes) -> bytes:
+    digest = hashlib.sha256(body).hexdigest()[:8]
+    return f"# A Probanda procedure ({digest}), which `probanda run` repeats.".encode()
+
+
 def _mark(kind: Kind, content: bytes) -> bytes | None:
+    if kind == "procedure":
+        first, _, body = content.partition(b"\n")
+        return b"unedited" if first == _seal(body) else None
     found = _STARTS[kind].match(content) if kind in _STARTS else None
     return found[1] if found else None
 

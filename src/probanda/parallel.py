@@ -11,7 +11,7 @@ from contextvars import ContextVar
 from functools import partial
 from typing import Any, TypeVar
 
-from probanda.errors import InputError, check_range
+from probanda.errors import InputError
 
 Task = TypeVar("Task")
 Out = TypeVar("Out")
@@ -29,7 +29,6 @@ def run(
     work: Callable[[Task], Out], tasks: Sequence[Task], jobs: int | None, label: str = ""
 ) -> Iterator[Out]:
     """Yield ``work(task)`` for each task in order. ``jobs=None`` uses every core."""
-    _check(jobs)
     if len(tasks) < 2:
         return map(work, tasks)
     results = (
@@ -43,7 +42,6 @@ def local_cores(jobs: int | None) -> AbstractContextManager[Any]:
     """Within this block, scikit-learn spreads the trees of one forest over threads."""
     from joblib import parallel_config
 
-    _check(jobs)
     return parallel_config("threading", n_jobs=jobs or -1)
 
 
@@ -52,13 +50,21 @@ def cluster(address: str) -> Iterator[None]:
     """Within this block, parallel work goes to the Dask scheduler at ``address``.
 
     The workers receive your data, and need the same version of Probanda.
+
+    Parameters
+    ----------
+    address
+        The scheduler's address.
+
+    Examples
+    --------
+    >>> with probanda.cluster("tcp://127.0.0.1:8786"):  # doctest: +SKIP
+    ...     study.plan(bound=0.01)
     """
     try:
         from distributed import Client
     except ImportError:
-        raise InputError(
-            "--scheduler needs Dask. Install Probanda with its [dask] extra."
-        ) from None
+        raise InputError("A cluster needs Dask. Install Probanda with its [dask] extra.") from None
     with ExitStack() as stack:
         try:
             client = stack.enter_context(Client(address, timeout=CONNECT_SECONDS))
@@ -75,11 +81,6 @@ def cluster(address: str) -> Iterator[None]:
             ) from None
         stack.callback(_on_cluster.reset, _on_cluster.set(True))
         yield
-
-
-def _check(jobs: int | None) -> None:
-    if jobs is not None:
-        check_range("--jobs", jobs, 1, 1024)
 
 
 def _spread(work: Callable[[Task], Out], tasks: Sequence[Task], jobs: int | None) -> Iterator[Out]:

@@ -1,9 +1,28 @@
-"""Paths as users give them."""
+"""Inputs as users give them: paths, bytes, open files and frames."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
+from typing import IO, Any
+
+from probanda import capacity
+from probanda.errors import InputError
 
 StrPath = str | os.PathLike[str]
+# A file on disk or in memory.
+File = StrPath | bytes | IO[bytes]
+
+
+def is_file(data: Any) -> bool:
+    # A pandas frame has an attribute for each of its columns, so its class is asked.
+    return isinstance(data, str | os.PathLike | bytes) or hasattr(type(data), "read")
+
+
+def is_table(data: Any) -> bool:
+    """Whether ``data`` is a file or a frame, as opposed to an array of numbers."""
+    if isinstance(data, list | tuple):
+        return bool(data) and is_table(data[0])
+    return is_file(data) or isinstance(data, Mapping) or hasattr(data, "columns")
 
 
 def file_and_sheet(path: StrPath) -> tuple[Path, str | None]:
@@ -14,3 +33,39 @@ def file_and_sheet(path: StrPath) -> tuple[Path, str | None]:
             if Path(text[:place]).is_file():
                 return Path(text[:place]), text[place + 1 :]
     return Path(text), None
+
+
+def name_of(file: File) -> str:
+    """What messages and reports call a file. It never shows a folder."""
+    name = file if isinstance(file, str | os.PathLike) else getattr(file, "name", None)
+    return Path(name).name if isinstance(name, str | os.PathLike) else "the file in memory"
+
+
+def place_of(file: File) -> str | None:
+    """The whole path of a file on disk."""
+    if not isinstance(file, str | os.PathLike):
+        return None
+    return str(Path(file).parent.resolve() / Path(file).name)
+
+
+def read_bytes(file: File, limit: int) -> bytes:
+    """A file's content. One past the limit is refused unread."""
+    try:
+        if isinstance(file, str | os.PathLike):
+            capacity.check(name_of(file), Path(file).stat().st_size, limit, "bytes")
+            content = Path(file).read_bytes()
+        else:
+            content = file if isinstance(file, bytes) else file.read(limit + 1)
+    except OSError as error:
+        place = file if isinstance(file, str | os.PathLike) else name_of(file)
+        raise InputError(f"Cannot read {place}: {error.strerror}. Check the path.") from None
+    if not isinstance(content, bytes):
+        raise InputError(f"{name_of(file)} is open as text. Open it in binary mode, with 'rb'.")
+    capacity.check(name_of(file), len(content), limit, "bytes")
+    return content
+
+
+def decoded(content: bytes) -> str | None:
+    from bs4 import UnicodeDammit
+
+    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup

@@ -115,6 +115,6 @@ def scale_named(scale: str) -> VerbalScale:
         return VerbalScale(OWN, edges, tuple(label.strip() for label in labels), inclusive)
     except ValueError:
         raise InputError(
-            f"--scale {scale!r} must give each label with the LR at which it starts, rising from "
+            f"⟦scale⟧ {scale!r} must give each label with the LR at which it starts, rising from "
             "1 or more, as in 'slight>1,fair>=30,strong>1000'."
         ) from None

@@ -1,4 +1,3 @@
-import inspect
 import os
 import subprocess
 import sys
@@ -7,9 +6,6 @@ import polars as pl
 import pytest
 
 from probanda import slr, study
-from probanda.cli import simulate as simulate_commands
-from probanda.cli import slr as slr_commands
-from probanda.cli import study as study_commands
 
 pytestmark = pytest.mark.usefixtures("simulated")
 ESTIMATE = {"estimate", "low", "high"}
@@ -111,31 +107,6 @@ def test_bad_input_exits_with_2_and_leaves_the_folder_as_it_was(cli, tmp_path, l
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert cause in err
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
-
-
-@pytest.mark.parametrize(
-    ("command", "function"),
-    [
-        (study_commands.analyse, study.analyse),
-        (study_commands.plan, study.plan),
-        (study_commands.simulate, study.simulate),
-        (slr_commands.fit, slr.fit),
-        (slr_commands.case, slr.case),
-        (simulate_commands.normal, slr.simulate),
-        (simulate_commands.normal, slr.models.Normal),
-        (simulate_commands.beta, slr.models.Beta),
-    ],
-)
-def test_the_command_line_has_the_librarys_defaults(command, function):
-    offered = {}
-    for name, parameter in inspect.signature(command).parameters.items():
-        grouped = hasattr(parameter.default, "__dataclass_fields__")
-        offered |= vars(parameter.default) if grouped else {name: parameter.default}
-    wanted = {
-        n: p.default for n, p in inspect.signature(function).parameters.items() if n in offered
-    }
-    assert len(wanted) > 2
-    assert {name: offered[name] for name in wanted} == wanted
 
 
 @pytest.mark.parametrize("line", ["--help", "slr evaluate model.json --score 0.5"])

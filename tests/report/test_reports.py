@@ -150,7 +150,8 @@ def test_every_result_repeats_exactly_and_has_tables_and_a_notebook_form(kind, t
 def test_users_text_stays_text_in_pages_figures_and_csv(tmp_path):
     escaped = "=&lt;script&gt;$x^$&lt;/b&gt;"
     statement = written("case", tmp_path, prosecution=HOSTILE).read_text("utf-8")
-    assert statement.count(escaped) == 2
+    # The item, the proposition, and the proposition again in the procedure.
+    assert statement.count(escaped) == 3
     page = written("study", tmp_path).read_text("utf-8")
     assert "<script" not in statement + page + result("case")._repr_html_()
     figures = [

@@ -7,9 +7,8 @@ from helpers import items, measured
 
 from probanda import InputError, slr
 from probanda.slr.data.measurements import ItemPairs
-from probanda.slr.jobs import case as casework
 from probanda.slr.scorers.simple import Distance
-from probanda.slr.weighing import matching
+from probanda.slr.weighing import matching, specific
 
 POPULATION = measured(150, 4, np.random.default_rng(0))
 KNOWN = items(np.random.default_rng(1).normal(0.5, 0.3, (25, 3)), "suspect")
@@ -81,14 +80,14 @@ def test_sources_that_match_the_trace_stay_in_the_population():
 
 
 def test_the_case_is_calibrated_on_sources_that_its_scorer_never_saw(monkeypatch):
-    checked, different = [], casework._Builder._different
+    checked, different = [], specific.SpecificSource._different
 
     def watched(self, scorer, unseen, *rest):
         seen = self.population.only(np.setdiff1d(self.population.sources, unseen))
         checked.append(np.allclose(scorer.axes, Distance.mahalanobis(seen).axes))
         return different(self, scorer, unseen, *rest)
 
-    monkeypatch.setattr(casework._Builder, "_different", watched)
+    monkeypatch.setattr(specific.SpecificSource, "_different", watched)
     slr.case(known=KNOWN, questioned=TRACES, population=POPULATION, scorer="mahalanobis")
     assert len(checked) >= 5
     assert all(checked)

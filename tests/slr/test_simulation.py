@@ -136,7 +136,7 @@ def test_jobs_change_nothing_and_memory_does_not_grow_with_the_draws():
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (lambda: models.Normal(sigma_w=0), "--sigma-w .* above 0"),
+        (lambda: models.Normal(sigma_w=0), "`sigma_w` .* above 0"),
         (lambda: models.MultivariateNormal(cov_b=[[1, 2], [2, 1]]), "positive definite"),
         (lambda: models.MultivariateNormal([0, 1], [1, 1, 1]), "agree in dimension"),
         (lambda: slr.simulate(alphas=[1]), "above 1"),

@@ -48,7 +48,7 @@ def test_na_is_no_decision_but_can_be_an_examiner(analyse):
 
 
 def test_an_unknown_label_is_never_guessed(analyse):
-    with pytest.raises(InputError, match=r"row 2.*'Match'.*--map"):
+    with pytest.raises(InputError, match=r"row 2.*'Match'.*`map`"):
         analyse("A,1,N,Match")
     assert totals(analyse("A,1,N,Match", map="Match=identification")) == (1, 1, 1)
 
@@ -81,7 +81,7 @@ def test_totals_by_examiner_are_weighted_and_stay_clustered():
 
 
 def test_row_numbers_are_not_taken_for_counts():
-    with pytest.raises(InputError, match="--examiner"):
+    with pytest.raises(InputError, match="`examiner`"):
         study.analyse({"truth": ["N"] * 20, "decision": ["Excl"] * 20, "Number": range(20)})
 
 
@@ -139,8 +139,8 @@ def test_row_order_names_and_jobs_change_nothing():
     [
         ({"enrolled": 1}, "fewer than the 2 examiners"),
         ({"models": "niave"}, "Did you mean 'naive'"),
-        ({"prior_mu": (0, 1)}, "--prior-mu"),
-        ({"assigned_different": 0}, "--assigned-different"),
+        ({"prior_mu": (0, 1)}, "`prior_mu`"),
+        ({"assigned_different": 0}, "`assigned_different`"),
         ({"where": "item=7"}, "no row has '7'"),
     ],
 )

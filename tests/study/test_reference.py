@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from helpers import LATENT_2025, Page, public, said
+from helpers import LATENT_2025, Page, public, said, small_input
 
 from probanda import study
 from probanda.stats.estimate import clopper_pearson, upper_bound
@@ -32,9 +32,15 @@ MODELS = [
 ]  # fmt: skip
 
 
+def located(name):
+    return small_input(name) if name == PALMAR else public(name)
+
+
 @cache
 def analysed(name, **options):
-    return study.analyse(public(name), models="naive,ignorable", **OPTIONS.get(name, {}), **options)
+    return study.analyse(
+        located(name), models="naive,ignorable", **OPTIONS.get(name, {}), **options
+    )
 
 
 @pytest.mark.parametrize("row", MODELS, ids=lambda row: "-".join(row[:3]))
@@ -92,14 +98,14 @@ def test_published_counts():
 
 
 def test_unit_and_item_nonresponse_of_the_enrolled():
-    result = study.analyse(public(PALMAR), enrolled=328, models="nonignorable")
+    result = study.analyse(located(PALMAR), enrolled=328, models="nonignorable")
     found = result.false_positive.inconclusive_correct
     assert found.unit_nonresponse == pytest.approx(143 / 328)
     assert found.item_nonresponse == pytest.approx(0.37, abs=0.005)
     assert found.assigned == 328 * 22
     assert found.range.low < found.nonignorable.estimate < found.range.high
     assert found.placebo is not None
-    pooled = study.analyse(public(PALMAR), enrolled=328, models="nonignorable", dropout="pooled")
+    pooled = study.analyse(located(PALMAR), enrolled=328, models="nonignorable", dropout="pooled")
     assert (
         pooled.false_positive.inconclusive_correct.nonignorable.estimate
         > found.nonignorable.estimate
@@ -173,7 +179,7 @@ def test_the_pcast_bound_of_ames_i_drops_inconclusives(tmp_path):
 
 @pytest.mark.parametrize("name", [OLD, NEW, "handwriting-2022.csv"])
 def test_the_summary_is_brief(name):
-    assert str(study.analyse(public(name), **OPTIONS.get(name, {}))).count("%") <= 2 * 15
+    assert str(study.analyse(located(name), **OPTIONS.get(name, {}))).count("%") <= 2 * 15
 
 
 def test_inconclusives_in_ames_i():

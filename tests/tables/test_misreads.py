@@ -70,19 +70,19 @@ def test_two_sheets_of_one_case(glass):
             r"row 7, column 'decision': '#VALUE!' is a spreadsheet's err",
         ),
         ("study", "uncomputed-formulas.xlsx", r"row 7, column 'decision'.*no saved result"),
-        ("study", "totals-in-n.csv", r"--count n if it does"),
-        ("study", "examiners-by-items.csv", r"give --layout wide"),
-        ("study", "totals-by-conclusion.csv", r"give --layout wide"),
+        ("study", "totals-in-n.csv", r'`count="n"` if it does'),
+        ("study", "examiners-by-items.csv", r'give `layout="wide"`'),
+        ("study", "totals-by-conclusion.csv", r'give `layout="wide"`'),
         ("fit", "percent-signs.csv", r"row 2, column 'Sr': '1.4069%' is no plain number"),
         ("fit", "truth-among-features.csv", r"'match' gives the truth away"),
         ("fit", "mean-rows.csv", r"row 4, column 'replicate': 'Mean' looks like a summary"),
-        ("fit", "diagonal-with-rounding.csv", r"80 same-source scores are exactly 1.*--diagonal"),
-        ("fit", "lab-1.csv lab-2.csv", r"--source file,source"),
+        ("fit", "diagonal-with-rounding.csv", r"80 same-source scores are exactly 1.*`diagonal="),
+        ("fit", "lab-1.csv lab-2.csv", r'`source="file,source"`'),
         ("fit", "thousands-points.tsv", r"'1.0\d\d' is ambiguous"),
         ("fit", "stray-cell-far-below.xlsx", r"AB1048576: a stray value"),
-        ("fit", "score-matrix.csv", r"--layout matrix"),
+        ("fit", "score-matrix.csv", r'`layout="matrix"`'),
         ("known", "known-with-avg-sd.csv", r"row 5, column 'replicate': 'Avg' looks like a summ"),
-        ("known", "known-transposed.xlsx", r"--layout transposed"),
+        ("known", "known-transposed.xlsx", r'`layout="transposed"`'),
     ],
 )
 def test_refusals_name_the_cause(glass, job, names, cause):
@@ -198,7 +198,7 @@ def test_one_examiner_id_in_two_files(tmp_path):
     for name, decision in ("b", "ID"), ("a", "Excl"):
         (tmp_path / f"{name}.csv").write_text(f"examiner,item,truth,decision\nE1,1,N,{decision}\n")
     files = [tmp_path / "b.csv", tmp_path / "a.csv"]
-    with pytest.raises(InputError, match=r"--order file .* --examiner file,COLUMN"):
+    with pytest.raises(InputError, match=r'`order="file"` .* `examiner="file,COLUMN"`'):
         study.analyse(files)
     assert study.analyse(files, order="file").table["different"]["identification"] == 1
     assert study.analyse(files, examiner="file,examiner").examiners == 2
@@ -226,7 +226,7 @@ def test_python_values_of_the_usual_kinds():
 
 def test_on_the_command_line(cli, simulated):
     (simulated / "signs.csv").write_text("x^2,truth,decision\n1,-1,ID\n2,+1,ID\n")
-    line = "study analyse signs.csv --examiner x^2 --map -1=different --map +1=same --json"
+    line = "study analyse signs.csv `examiner` x^2 `map` -1=different `map` +1=same `json`"
     assert cli(line).json["table"]["different"] == {"identification": 1}
     for spelt in "--assigned-different 46.6", "--assigned-different=46.6":
         assert "whole number, not 46.6" in cli(f"study analyse study.csv {spelt}").err
@@ -243,7 +243,11 @@ def test_on_the_command_line(cli, simulated):
             {},
             "'Overall'",
         ),
-        ("examiner,type,assigned,errors,correct,inconclusive A,mated,9,1,8,0", {}, "--truth type"),
+        (
+            "examiner,type,assigned,errors,correct,inconclusive A,mated,9,1,8,0",
+            {},
+            '`truth="type"`',
+        ),
         (",ID,Excl,Total same,9,1,10 different,1,8,12", {"layout": "wide"}, "'12' is not the sum"),
     ],
 )

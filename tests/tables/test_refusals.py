@@ -66,7 +66,7 @@ def test_rows_that_are_left_out_are_counted(tmp_path):
     path = tmp_path / "data.csv"
     path.write_text(GOOD)
     system = slr.fit(path, scorer="euclidean", where="source!=s1")
-    assert "data.csv: 2 rows of 12 left out by --where source!=s1." in system.notes
+    assert "data.csv: 2 rows of 12 left out by the condition source!=s1." in system.notes
 
 
 @pytest.mark.parametrize(

@@ -66,7 +66,7 @@ def test_examiners_by_items(tmp_path, seed):
     assert rates(keyed, **design) == expected
     assert rates(f"{workbook}#answers", key=f"{workbook}#Key", **design) == expected
     assert rates(wide, key=truths, **design) == expected
-    with pytest.raises(InputError, match="give --layout wide"):
+    with pytest.raises(InputError, match='give `layout="wide"`'):
         rates(keyed)
     assert (
         rates(saved(tmp_path, "blank.csv", wide.rename({"WebCode": ""})), key=truths, **design)
@@ -93,7 +93,7 @@ def test_totals_by_conclusion(tmp_path, ids, seed):
     wide = long.pivot("decision", index=ids, values="count").fill_null(0)
     path = saved(tmp_path, "wide.csv", wide.with_columns(Total=pl.sum_horizontal(pl.exclude(ids))))
     assert rates(path, layout="wide") == rates(long)
-    with pytest.raises(InputError, match="give --layout wide"):
+    with pytest.raises(InputError, match='give `layout="wide"`'):
         rates(path)
     with pytest.raises(InputError, match="'Maybe' are no known conclusions"):
         rates(wide.with_columns(Maybe=pl.when(pl.int_range(pl.len()) > 0).then(1)), layout="wide")
@@ -120,7 +120,7 @@ def test_a_score_matrix(tmp_path, seed):
     rows = all_pairs(9, np.random.default_rng(seed))
     path = saved(tmp_path, "m.csv", rows.pivot("source_b", index="source_a", values="score"))
     assert fitted(path, layout="matrix") == curve(rows)
-    with pytest.raises(InputError, match="--layout matrix"):
+    with pytest.raises(InputError, match='`layout="matrix"`'):
         slr.fit(path)
 
 
@@ -186,7 +186,7 @@ def test_scores_with_counts(seed):
     rows = pl.DataFrame({"truth": same, "score": rng.poisson(2 + 4 * same)})
     counted = rows.group_by("truth", "score").len("n")
     assert fitted(counted, count="n") == fitted(counted.rename({"n": "Count"})) == curve(rows)
-    with pytest.raises(InputError, match="--count n if it does"):
+    with pytest.raises(InputError, match='`count="n"` if it does'):
         slr.fit(counted)
     assert fitted(counted, count="none") == curve(counted.drop("n"))
 
@@ -230,7 +230,7 @@ def test_a_case_in_each_shape(tmp_path, seed):
     )
     sides = {"known": f"{turned}#Known", "questioned": f"{workbook}#Trace"}
     assert system.evaluate(**sides, layout="transposed").log10_lr == expected
-    with pytest.raises(InputError, match="--layout transposed"):
+    with pytest.raises(InputError, match='`layout="transposed"`'):
         system.evaluate(**sides)
     files = [saved(tmp_path, f"w{n}.csv", p.drop("source")) for (n,), p in case.group_by("source")]
     assert system.evaluate(known=files, questioned=trace).known.tolist() == ["w0", "w1"]

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from probanda import output
-from probanda.cli.common import Cores, Output, say
+from probanda.cli.terminal import progress, say
 from probanda.errors import InputError
 
 if TYPE_CHECKING:
@@ -26,10 +26,10 @@ def demo(*, out: Path = Path("probanda-demo")) -> None:
     for name, path in files.items():
         content = examples.TABLES[name]().write_csv()
         if path.is_file() and path.read_bytes() != content.encode():
-            raise InputError(f"{path} has been changed. Move it, or give another --out.")
+            raise InputError(f"{path} has been changed. Move it, or give another ⟦out⟧.")
         output.write(path, "data", content)
 
-    with Output().working(Cores()):
+    with progress():
         say("1. How often are examiners wrong? A simulated black-box study.\n")
         rates = study.analyse(files["study"], **examples.STUDY_DESIGN, diagnostics=True)
         rates.report(folder / "simulated-study.html")
@@ -40,8 +40,10 @@ def demo(*, out: Path = Path("probanda-demo")) -> None:
         validation.report(folder / "simulated-validation.html")
         assert validation.system is not None
         validation.system.save(folder / "simulated-glass.json")
-        case = validation.system.evaluate(known=files["known"], questioned=files["trace"])
-        case.report(folder / "simulated-case.html", **examples.PROPOSITIONS)
+        case = validation.system.evaluate(
+            known=files["known"], questioned=files["trace"], **examples.PROPOSITIONS
+        )
+        case.report(folder / "simulated-case.html")
         simulation = slr.simulate("normal")
         simulation.report(folder / "simulation.html")
         _print_finding(validation)
@@ -53,8 +55,10 @@ def demo(*, out: Path = Path("probanda-demo")) -> None:
 
 
 def _print_finding(result: "Result") -> None:
-    from probanda.report import blocks, summary
+    from probanda.report import blocks, views
     from probanda.report.render import text
 
-    leads = [block for block in summary(result) if isinstance(block, blocks.Lead)]
+    leads = [
+        block for block in views.view_of(result).summary(result) if isinstance(block, blocks.Lead)
+    ]
     say(text.render(leads) + "\n")

@@ -1,4 +1,4 @@
-"""Figures of the SLR against the ideal LR. ``hypothesis`` is ``"hp"`` or ``"hd"``."""
+"""Figures of the SLR against the ideal LR."""
 
 from __future__ import annotations
 
@@ -18,7 +18,22 @@ _COLOURS = {"hp": style.BLUE, "hd": style.ORANGE}
 
 
 def slr_against_lr(simulation: Simulation, ax: Axes, hypothesis: str = "hd") -> None:
-    """One point for each of up to 10,000 simulated cases."""
+    """One point for each of up to 10,000 simulated cases.
+
+    Parameters
+    ----------
+    simulation
+        The result of a simulation.
+    ax
+        The Matplotlib axis to draw on.
+    hypothesis
+        ``"hp"`` for the same source, or ``"hd"`` for different sources.
+
+    Examples
+    --------
+    >>> simulation = slr.simulate(n=1000)
+    >>> plot.slr_against_lr(simulation, plt.gca())
+    """
     sample = getattr(simulation.sample, hypothesis)
     finite = np.isfinite(sample.log10_lr)
     x, y = sample.log10_slr[finite], sample.log10_lr[finite]
@@ -28,7 +43,22 @@ def slr_against_lr(simulation: Simulation, ax: Axes, hypothesis: str = "hd") -> 
 
 
 def surface(simulation: Simulation, ax: Axes, of: str = "slr") -> None:
-    """Contours of log10 LR (``of="lr"``) or log10 SLR over the first coordinate of both items."""
+    """Contours of log10 LR (``of="lr"``) or log10 SLR over the first coordinate of both items.
+
+    Parameters
+    ----------
+    simulation
+        The result of a simulation.
+    ax
+        The Matplotlib axis to draw on.
+    of
+        ``"lr"`` or ``"slr"``.
+
+    Examples
+    --------
+    >>> simulation = slr.simulate(n=1000)
+    >>> plot.surface(simulation, plt.gca())
+    """
     grid, values = simulation.surfaces.grid, getattr(simulation.surfaces, f"log10_{of}")
     shown = np.ma.masked_invalid(values)
     shades = ax.contourf(grid, grid, shown, 8, cmap="cividis")
@@ -39,7 +69,22 @@ def surface(simulation: Simulation, ax: Axes, of: str = "slr") -> None:
 
 
 def log_ratio(simulation: Simulation, ax: Axes, hypothesis: str = "hd") -> None:
-    """The distribution of log10(SLR / LR) over all the simulated cases."""
+    """The distribution of log10(SLR / LR) over all the simulated cases.
+
+    Parameters
+    ----------
+    simulation
+        The result of a simulation.
+    ax
+        The Matplotlib axis to draw on.
+    hypothesis
+        ``"hp"`` for the same source, or ``"hd"`` for different sources.
+
+    Examples
+    --------
+    >>> simulation = slr.simulate(n=1000)
+    >>> plot.log_ratio(simulation, plt.gca())
+    """
     sample = getattr(simulation.sample, hypothesis)
     below = np.append(0, np.cumsum(sample.gap_counts)) / simulation.draws
     first, last = np.searchsorted(below, [0.002, 0.998]) + np.array([-1, 0])
@@ -53,7 +98,22 @@ def log_ratio(simulation: Simulation, ax: Axes, hypothesis: str = "hd") -> None:
 
 
 def bin_matrix(simulation: Simulation, ax: Axes, hypothesis: str = "hd") -> None:
-    """The chance of each verbal band of the ideal LR, given the SLR's band."""
+    """The chance of each verbal band of the ideal LR, given the SLR's band.
+
+    Parameters
+    ----------
+    simulation
+        The result of a simulation.
+    ax
+        The Matplotlib axis to draw on.
+    hypothesis
+        ``"hp"`` for the same source, or ``"hd"`` for different sources.
+
+    Examples
+    --------
+    >>> simulation = slr.simulate(n=1000)
+    >>> plot.bin_matrix(simulation, plt.gca())
+    """
     matrix = getattr(simulation.bin_matrix, hypothesis).T
     bands = np.arange(len(matrix)) - len(matrix) // 2
     # On a scale that starts at 1, the middle band holds only LRs of exactly 1.
@@ -71,7 +131,20 @@ def bin_matrix(simulation: Simulation, ax: Axes, hypothesis: str = "hd") -> None
 
 
 def simulated_scores(simulation: Simulation, ax: Axes) -> None:
-    """The scores under the two hypotheses."""
+    """The scores under the two hypotheses.
+
+    Parameters
+    ----------
+    simulation
+        The result of a simulation.
+    ax
+        The Matplotlib axis to draw on.
+
+    Examples
+    --------
+    >>> simulation = slr.simulate(n=1000)
+    >>> plot.simulated_scores(simulation, plt.gca())
+    """
     both = [sample.score for sample in simulation.sample]
     edges = np.histogram_bin_edges(np.quantile(both, [0.002, 0.998], axis=1), 40)
     style.histograms(ax, edges, *(np.histogram(each, edges)[0] / len(each) for each in both))
@@ -81,7 +154,20 @@ def simulated_scores(simulation: Simulation, ax: Axes) -> None:
 
 
 def information(simulation: Simulation, ax: Axes) -> None:
-    """The share of information that the score keeps, against dimension."""
+    """The share of information that the score keeps, against dimension.
+
+    Parameters
+    ----------
+    simulation
+        The result of a simulation.
+    ax
+        The Matplotlib axis to draw on.
+
+    Examples
+    --------
+    >>> simulation = slr.simulate("mvn", 500, scorer="squared", by_dimension=True)
+    >>> plot.information(simulation, plt.gca())
+    """
     dimensions = [each.dimension for each in simulation.by_dimension]
     for side, look, marker in ("hp", style.FIRST, "o"), ("hd", style.SECOND, "s"):
         kept = [getattr(each.divergence, side).share_kept for each in simulation.by_dimension]

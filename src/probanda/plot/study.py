@@ -1,4 +1,4 @@
-"""Figures of a study. ``rates`` is a result's ``false_positive`` or ``false_negative``."""
+"""Figures of a study."""
 
 from __future__ import annotations
 
@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from probanda.plot import style
-from probanda.study.data.study import ERROR_TYPES, RIGHT, TREATMENTS, WRONG
-from probanda.study.measures.items import tally
-from probanda.study.results import ESTIMATES, Analysis, ErrorType
+from probanda.study.data.study import ERROR_TYPES, TREATMENTS
+from probanda.study.results import ESTIMATES, Analysis, ErrorType, title
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -23,7 +22,20 @@ _TREATED = {name: f"Inconclusives as {name.removeprefix('inconclusive_')}" for n
 
 
 def headline(result: StudyResult, ax: Axes) -> None:
-    """Each error rate with its headline interval."""
+    """Each error rate with its headline interval.
+
+    Parameters
+    ----------
+    result
+        The result of analysing a study.
+    ax
+        The Matplotlib axis to draw on.
+
+    Examples
+    --------
+    >>> result = study.analyse("simulated-study.csv", models="naive")
+    >>> plot.headline(result, plt.gca())
+    """
     names: list[str] = []
     for name, both in result.error_types():
         found = both.inconclusive_correct
@@ -38,9 +50,22 @@ def headline(result: StudyResult, ax: Axes) -> None:
 
 
 def estimates(rates: ErrorType, ax: Axes) -> None:
-    """Every estimate side by side, from the observed rate to the range without assumptions."""
+    """Every estimate side by side, from the observed rate to the range without assumptions.
+
+    Parameters
+    ----------
+    rates
+        A study result's ``false_positive`` or ``false_negative``.
+    ax
+        The Matplotlib axis to draw on.
+
+    Examples
+    --------
+    >>> result = study.analyse("simulated-study.csv", models="naive")
+    >>> plot.estimates(result.false_positive, plt.gca())
+    """
     made = [dict(analysis.estimates()) for analysis, _, _ in _treatments(rates)]
-    rows = [name for name in ESTIMATES if any(name in each for each in made)]
+    rows = [name for name in ESTIMATES | made[0] | made[1] if any(name in each for each in made)]
     values = [v for each in made for e in each.values() for v in (e.estimate, e.low, e.high / 30)]
     left = max(min((v for v in values if v > 0), default=1e-3) / 1.5, 1e-6)
     for (analysis, look, name), found, shift, marker in zip(
@@ -65,9 +90,7 @@ def estimates(rates: ErrorType, ax: Axes) -> None:
             label=name,
             clip_on=False,
         )
-    ax.set_yticks(
-        range(len(rows) + 1), [*(ESTIMATES[row] for row in rows), "Range without assumptions"]
-    )
+    ax.set_yticks(range(len(rows) + 1), [*map(title, rows), "Range without assumptions"])
     ax.set(xscale="log", xlim=(left, 1), ylim=(len(rows) + 0.6, -0.6), xlabel="Error rate")
     ax.grid(axis="x", color="#e2e2e2")
     style.percent_ticks(ax.xaxis)
@@ -75,19 +98,31 @@ def estimates(rates: ErrorType, ax: Axes) -> None:
 
 
 def destinations(result: StudyResult, ax: Axes) -> None:
-    """What became of the assigned items of each ground truth."""
+    """What became of the assigned items of each ground truth.
+
+    Parameters
+    ----------
+    result
+        The result of analysing a study.
+    ax
+        The Matplotlib axis to draw on.
+
+    Examples
+    --------
+    >>> result = study.analyse("simulated-study.csv", models="naive")
+    >>> plot.destinations(result, plt.gca())
+    """
     arms = list(result.data.arms.values())
-    assigned = np.array([arm.assigned.sum() for arm in arms])
-    parts: dict[str, tuple[list[np.ndarray], str, str]] = {
-        "Correct": ([arm.given(RIGHT[arm.truth]) for arm in arms], style.BLUE, ""),
-        "Error": ([arm.given(WRONG[arm.truth]) for arm in arms], style.ORANGE, ""),
-        "Inconclusive": ([arm.given("inconclusive") for arm in arms], "#c5dcef", ""),
-        "Unanswered": ([arm.assigned - arm.answered for arm in arms], "white", "///"),
+    looks = {
+        "Correct": (style.BLUE, ""),
+        "Error": (style.ORANGE, ""),
+        "Inconclusive": ("#c5dcef", ""),
+        "Unanswered": ("white", "///"),
     }
     start = np.zeros(len(arms))
     names = [_NAMES[arm.truth] for arm in arms]
-    for name, (counts, colour, hatch) in parts.items():
-        share = np.array([each.sum() for each in counts]) / assigned
+    for name, (colour, hatch) in looks.items():
+        share = np.array([both.spread.shares[name.lower()] for _, both in result.error_types()])
         ax.barh(
             names, share, 0.6, start, color=colour, hatch=hatch, ec=style.GREY, lw=0.5, label=name
         )
@@ -104,34 +139,57 @@ def responses(
     error_type: str = "false_positive",
     treatment: str = TREATMENTS[0],
 ) -> None:
-    """Each examiner's errors against the share of their items that they answered."""
-    counts = result.data.arms[_TRUTHS[error_type]].counts(treatment)
-    counts = counts.select(counts.assigned > 0)
-    points = np.column_stack(
-        [(counts.responses / counts.assigned * 50).round() / 50, counts.errors]
-    )
-    points, examiners = np.unique(points, axis=0, return_counts=True)
+    """Each examiner's errors against the share of their items that they answered.
+
+    Parameters
+    ----------
+    result
+        The result of analysing a study.
+    ax
+        The Matplotlib axis to draw on.
+    error_type
+        ``"false_positive"`` or ``"false_negative"``.
+    treatment
+        ``"inconclusive_correct"`` or ``"inconclusive_missing"``.
+
+    Examples
+    --------
+    >>> result = study.analyse("simulated-study.csv", models="naive")
+    >>> plot.responses(result, plt.gca())
+    """
+    answered, errors, examiners = getattr(result, error_type).spread.by_examiner[treatment]
     area = 10 + 110 * (examiners - 1) / max(examiners.max(), 10)
-    ax.scatter(points[:, 0], points[:, 1], area, color=style.BLUE, alpha=0.6, linewidths=0)
+    ax.scatter(answered, errors, area, color=style.BLUE, alpha=0.6, linewidths=0)
     ax.set(
         xlabel="Share of items answered",
         ylabel="Errors",
         xlim=(-0.05, 1.05),
         title=_TREATED[treatment],
     )
-    top = max(points[:, 1].max(), 1)
+    top = max(errors.max(), 1)
     ax.set_ylim(-0.07 * top, 1.07 * top)
     ax.locator_params(axis="y", integer=True)
     style.percent_ticks(ax.xaxis)
 
 
 def items(result: StudyResult, ax: Axes, error_type: str = "false_positive") -> None:
-    """The share of inconclusive answers on each item, marking those that drew an error."""
-    study, truth = result.data, _TRUTHS[error_type]
-    rows = study.first_answers(truth)
-    unsure, answers = tally(rows.item, study.scale.meaning("inconclusive")[rows.conclusion])
-    errors, _ = tally(rows.item, study.scale.meaning(WRONG[truth])[rows.conclusion])
-    share, erred = unsure[answers > 0] / answers[answers > 0], errors[answers > 0] > 0
+    """The share of inconclusive answers on each item, marking those that drew an error.
+
+    Parameters
+    ----------
+    result
+        The result of analysing a study.
+    ax
+        The Matplotlib axis to draw on.
+    error_type
+        ``"false_positive"`` or ``"false_negative"``.
+
+    Examples
+    --------
+    >>> result = study.analyse("simulated-study.csv", models="naive")
+    >>> plot.items(result, plt.gca())
+    """
+    share, erred = getattr(result, error_type).spread.by_item
     rank = np.argsort(np.argsort(share, kind="stable")) + 1
     many = len(share) > 1000
     ax.plot(
@@ -147,14 +205,29 @@ def items(result: StudyResult, ax: Axes, error_type: str = "false_positive") -> 
         rasterized=many,
     )
     ax.set(
-        xlabel=f"{_NAMES[truth]}: items in order", ylabel="Share inconclusive", ylim=(-0.05, 1.05)
+        xlabel=f"{_NAMES[_TRUTHS[error_type]]}: items in order",
+        ylabel="Share inconclusive",
+        ylim=(-0.05, 1.05),
     )
     style.percent_ticks(ax.yaxis)
     style.legend(ax)
 
 
 def examiners(rates: ErrorType, ax: Axes) -> None:
-    """The own error rates of the examiners with most errors, under each model."""
+    """The own error rates of the examiners with most errors, under each model.
+
+    Parameters
+    ----------
+    rates
+        A study result's ``false_positive`` or ``false_negative``.
+    ax
+        The Matplotlib axis to draw on.
+
+    Examples
+    --------
+    >>> result = study.analyse("simulated-study.csv", models="naive")
+    >>> plot.examiners(result.false_positive, plt.gca())
+    """
     names = [each.name for each in rates.examiners_with_most_errors[:5]]
     models = rates.inconclusive_correct.models()
     looks = zip("os^v", (style.GREY, style.BLUE, style.ORANGE, style.INK), strict=True)
@@ -164,7 +237,7 @@ def examiners(rates: ErrorType, ax: Axes) -> None:
         x = np.arange(len(names)) + 0.16 * (place - (len(models) - 1) / 2)
         own = [fit.examiners[name] for name in names]
         ax.vlines(x, [each.low for each in own], [each.high for each in own], colour)
-        ax.plot(x, [each.estimate for each in own], marker, color=colour, label=ESTIMATES[model])
+        ax.plot(x, [each.estimate for each in own], marker, color=colour, label=title(model))
     ax.set_xticks(range(len(names)), [style.label(name, 14) for name in names], parse_math=False)
     ax.set(xlabel="Examiner", ylabel="Error rate", ylim=(0, None))
     style.percent_ticks(ax.yaxis)
@@ -172,7 +245,20 @@ def examiners(rates: ErrorType, ax: Axes) -> None:
 
 
 def sensitivity(rates: ErrorType, ax: Axes) -> None:
-    """The error rate if unanswered items have k times the odds of error of answered ones."""
+    """The error rate if unanswered items have k times the odds of error of answered ones.
+
+    Parameters
+    ----------
+    rates
+        A study result's ``false_positive`` or ``false_negative``.
+    ax
+        The Matplotlib axis to draw on.
+
+    Examples
+    --------
+    >>> result = study.analyse("simulated-study.csv", assigned_different=40, models="naive")
+    >>> plot.sensitivity(result.false_positive, plt.gca())
+    """
     curves = [(a.sensitivity, look, name) for a, look, name in _treatments(rates) if a.sensitivity]
     for curve, look, name in curves:
         ax.plot(np.log10(curve.odds_ratios), curve.rates, **look, label=name)
@@ -185,7 +271,20 @@ def sensitivity(rates: ErrorType, ax: Axes) -> None:
 
 
 def profile(rates: ErrorType, ax: Axes) -> None:
-    """The non-ignorable model's profile likelihood. It needs ``diagnostics=True``."""
+    """The non-ignorable model's profile likelihood. It needs ``diagnostics=True``.
+
+    Parameters
+    ----------
+    rates
+        A study result's ``false_positive`` or ``false_negative``.
+    ax
+        The Matplotlib axis to draw on.
+
+    Examples
+    --------
+    >>> result = study.analyse("simulated-study.csv", models="naive", diagnostics=True)
+    >>> plot.profile(result.false_positive, plt.gca())
+    """
     for analysis, look, name in _treatments(rates):
         if curve := analysis.diagnostics and analysis.diagnostics.profile:
             drop = np.array(curve.log_likelihood) - max(curve.log_likelihood)
@@ -199,7 +298,20 @@ def profile(rates: ErrorType, ax: Axes) -> None:
 
 
 def designs(plan: Plan, ax: Axes) -> None:
-    """The examiners needed against the items that each is given."""
+    """The examiners needed against the items that each is given.
+
+    Parameters
+    ----------
+    plan
+        A study plan.
+    ax
+        The Matplotlib axis to draw on.
+
+    Examples
+    --------
+    >>> plan = study.plan(bound=0.05)
+    >>> plot.designs(plan, plt.gca())
+    """
     needed = np.array([each.examiners for each in plan.designs], float)
     ax.plot([each.items for each in plan.designs], needed, **style.FIRST, marker="o")
     ax.set(xlabel="Items for each examiner", ylabel="Examiners to enrol", ylim=(0, None))

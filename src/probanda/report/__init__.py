@@ -1,29 +1,44 @@
-"""Results as people read them: in a terminal, a notebook, a web page or a spreadsheet.
+"""Results as people read them: in a terminal, a notebook, a report or a spreadsheet.
 
-Each kind of result has a view: a module with ``summary``, ``page`` and ``tables``. Views choose
-words and layout, and compute no figure of their own.
+A view says what is said, as blocks, and a renderer gives those a form. Each renderer is loaded when
+it is first needed.
 """
 
-from importlib import import_module
-from types import ModuleType
+from typing import TYPE_CHECKING
 
-from probanda.report.blocks import Block, Bullets
+from probanda.messages import PYTHON, Spelling
+from probanda.report import views
 from probanda.result import Result
 
-_VIEWS = {
-    "StudyResult": "study",
-    "Plan": "plan",
-    "System": "system",
-    "Evaluation": "case",
-    "Validation": "validation",
-    "Simulation": "simulation",
-    "Reproduction": "paper",
-}
+if TYPE_CHECKING:
+    import polars as pl
 
 
-def view_of(result: Result) -> ModuleType:
-    return import_module(f"{__name__}.views.{_VIEWS[type(result).__name__]}")
+def as_text(result: Result, spelling: Spelling = PYTHON) -> str:
+    from probanda.report.render import text
+
+    return text.render(views.summary(result, spelling))
 
 
-def summary(result: Result) -> list[Block]:
-    return [*view_of(result).summary(result), Bullets("Notes", result.notes)]
+def as_fragment(result: Result) -> str:
+    from probanda.report.render import html
+
+    return html.fragment(views.summary(result, PYTHON))
+
+
+def as_document(result: Result) -> bytes:
+    from probanda.report.render import html
+
+    return html.page(views.document(result)).encode()
+
+
+def tables(result: Result, with_empty: bool = False) -> "dict[str, pl.DataFrame]":
+    from probanda.report.render import frames
+
+    return frames.of(views.view_of(result).tables(result), with_empty)
+
+
+def as_csv(made: "dict[str, pl.DataFrame]", name: str | None) -> str:
+    from probanda.report.render import frames
+
+    return frames.csv(made, name)

@@ -45,7 +45,14 @@ class Figure:
     columns: int = 1
 
 
-Block: TypeAlias = str | Lead | Heading | Bullets | TextTable | Figure
+@dataclass(frozen=True)
+class Verbatim:
+    """Lines that are shown as they are."""
+
+    text: str
+
+
+Block: TypeAlias = str | Lead | Heading | Bullets | TextTable | Figure | Verbatim
 
 
 @dataclass(frozen=True)
@@ -57,3 +64,11 @@ class Page:
     detail: Iterable[Block]
     limits: Sequence[str]
     appendix: bool = False
+
+
+@dataclass(frozen=True)
+class Document:
+    """A whole report: the blocks under each heading."""
+
+    title: str
+    sections: dict[str, list[Block]]

@@ -1,9 +1,8 @@
 from . import models
 from .calibration.calibration import Calibrator, calibrate
-from .io.model_file import load
 from .jobs.case import case
 from .jobs.fit import fit
-from .jobs.system import System
+from .jobs.system import System, load
 from .jobs.validate import Validation, validate
 from .metrics import auc, cllr, cllr_min, dev_pav, ece, eer, elub, iv_bounds
 from .results.evaluation import Evaluation

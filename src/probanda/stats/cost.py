@@ -15,25 +15,59 @@ def cllr(same: ArrayLike, different: ArrayLike) -> float:
 
     Cllr = ½ mean log2(1 + 1/LR | same) + ½ mean log2(1 + LR | different). It is infinite only if
     an infinite log10 LR points the wrong way.
+
+    Parameters
+    ----------
+    same
+        The log10 LRs of same-source comparisons.
+    different
+        The log10 LRs of different-source comparisons.
+
+    References
+    ----------
+    Brümmer and du Preez (2006), "Application-independent evaluation of speaker detection".
+
+    Examples
+    --------
+    >>> same, different = [-0.5, 0.5, 1, 1.5, 2], [-2, -1.5, -1, 0, 0.7]
+    >>> round(slr.cllr(same, different), 3)
+    0.644
     """
     a, b = both(same, different)
-    return (_mean_softplus(a, -LN10) + _mean_softplus(b, LN10)) / (2 * LN2)
+    return weighted_cllr(a, None, b, None)
 
 
-def weighted_cllr(a: Floats, a_weights: Floats, b: Floats, b_weights: Floats) -> float:
+def weighted_cllr(
+    a: Floats, a_weights: Floats | None, b: Floats, b_weights: Floats | None
+) -> float:
     """Cllr of same-source values ``a`` and different-source values ``b``, each with a weight."""
-
-    def mean_cost(log10_odds: Floats, weights: Floats) -> float:
-        held = weights > 0
-        return float(softplus(LN10 * log10_odds[held]) @ weights[held] / weights.sum())
-
-    return (mean_cost(-a, a_weights) + mean_cost(b, b_weights)) / (2 * LN2)
+    return (_mean_softplus(a, -LN10, a_weights) + _mean_softplus(b, LN10, b_weights)) / (2 * LN2)
 
 
 def ece(same: ArrayLike, different: ArrayLike, priors: ArrayLike) -> Floats:
     """Empirical cross-entropy in bits, at each prior probability of the same source.
 
     It equals Cllr at a prior of ½, and is accurate to 1e-6.
+
+    Parameters
+    ----------
+    same
+        The log10 LRs of same-source comparisons.
+    different
+        The log10 LRs of different-source comparisons.
+    priors
+        Prior probabilities of the same source.
+
+    References
+    ----------
+    Meuwly, Ramos and Haraksim (2017), "A guideline for the validation of likelihood ratio methods
+    used for forensic evidence evaluation".
+
+    Examples
+    --------
+    >>> same, different = [-0.5, 0.5, 1, 1.5, 2], [-2, -1.5, -1, 0, 0.7]
+    >>> slr.ece(same, different, [0.1, 0.5]).round(3).tolist()
+    [0.311, 0.644]
     """
     prior = vector(priors, "priors")
     if ((prior <= 0) | (prior >= 1)).any():
@@ -52,8 +86,11 @@ def softplus(x: Floats) -> Floats:
     return np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))
 
 
-def _mean_softplus(values: Floats, scale: float) -> float:
-    """One logarithm serves the product of 32 terms, unless that overflows or loses digits."""
+def _mean_softplus(values: Floats, scale: float, weights: Floats | None) -> float:
+    if weights is not None:
+        held = weights > 0
+        return float(softplus(scale * values[held]) @ weights[held] / weights.sum())
+    # One logarithm serves the product of 32 terms, unless that overflows or loses digits.
     total = 0.0
     with np.errstate(over="ignore"):
         for block in blocks(len(values), 1 << 15):

@@ -24,6 +24,11 @@ def t_quantile(degrees: ArrayLike, tail: float = TAIL) -> Floats:
     return scipy.special.stdtrit(np.maximum(degrees, 1), 1 - tail)
 
 
+def widened(variance: float, units: int) -> float:
+    """A variance from few units, enlarged so that normal limits on it are Student's."""
+    return variance * float(t_quantile(units - 1) / t_quantile(np.inf)) ** 2
+
+
 def upper_bound(events: ArrayLike, trials: ArrayLike, tail: float = 0.05) -> Floats:
     """The one-sided Clopper–Pearson bound on a rate. Counts may be fractional."""
     return _beta_quantile(np.add(events, 1), np.subtract(trials, events), 1 - tail)

@@ -14,6 +14,24 @@ def elub(same: ArrayLike, different: ArrayLike) -> tuple[float, float]:
 
     Going out from 0, each is the first threshold at which deciding by the LRs, with one
     misleading LR added to each class, costs more than ignoring them.
+
+    Parameters
+    ----------
+    same
+        The log10 LRs of same-source comparisons.
+    different
+        The log10 LRs of different-source comparisons.
+
+    References
+    ----------
+    Vergeer et al. (2016), "Numerical likelihood ratios outputted by LR systems are often based on
+    extrapolation: when to stop extrapolating?".
+
+    Examples
+    --------
+    >>> same, different = [-0.5, 0.5, 1, 1.5, 2], [-2, -1.5, -1, 0, 0.7]
+    >>> [round(end, 2) for end in slr.elub(same, different)]
+    [-0.18, 0.3]
     """
     return sample_elub(*Ranked.pair(same, different))
 
@@ -27,6 +45,24 @@ def iv_bounds(same: ArrayLike, different: ArrayLike) -> tuple[float, float]:
 
     Going out from 0, each is the first threshold that the LR of "beyond this threshold" fails
     to reach, with half a count added to each class.
+
+    Parameters
+    ----------
+    same
+        The log10 LRs of same-source comparisons.
+    different
+        The log10 LRs of different-source comparisons.
+
+    References
+    ----------
+    Alberink et al. (2025), "A transparent method to determine limit values for likelihood ratio
+    systems".
+
+    Examples
+    --------
+    >>> same, different = [-0.5, 0.5, 1, 1.5, 2], [-2, -1.5, -1, 0, 0.7]
+    >>> [round(end, 3) for end in slr.iv_bounds(same, different)]
+    [-0.368, 0.477]
     """
     return sample_iv_bounds(*Ranked.pair(same, different))
 

@@ -5,7 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from probanda.arrays import Bools, Floats, Ints, scale_of
+from probanda.errors import InputError
 from probanda.stats.cost import softplus
+
+MOST_STEPS = 100
 
 
 def fit_logistic(
@@ -25,11 +28,12 @@ def fit_logistic(
         return fit + trial**2 @ precision / 2, np.exp(-against)
 
     current, p = cost(coefficients)
-    for _ in range(100):
+    for _ in range(MOST_STEPS):
         gradient = (same * (1 - p) - different * p) @ design - coefficients * precision
         hessian = information(design, (same + different) * p * (1 - p), precision)
         step = np.linalg.solve(hessian, gradient[:, :, None])[:, :, 0]
-        if (step * gradient).sum(1).max() < 1e-7:
+        # On millions of rows, rounding keeps the gain from falling below a fixed size.
+        if ((step * gradient).sum(1) < np.maximum(1e-7, 1e-12 * abs(current))).all():
             return coefficients + step
         for _ in range(40):
             trial, p = cost(coefficients + step)
@@ -38,7 +42,10 @@ def fit_logistic(
                 break
             step[worse] /= 2
         coefficients, current = coefficients + step, trial
-    return coefficients
+    raise InputError(
+        f"A logistic regression did not settle in {MOST_STEPS} steps, so no LR is given. Look for "
+        "extreme values in the data, or choose another ⟦calibrator⟧."
+    )
 
 
 def information(design: Floats, weights: Floats, precision: Floats) -> Floats:

@@ -55,8 +55,12 @@ class Pav:
     def of_shares(cls, x: Floats, same: Floats, different: Floats) -> Self:
         """From each class's share at the ascending values ``x``."""
         cuts = pool(same, different)
-        sums = (np.add.reduceat(shares, cuts[:-1]) for shares in (same, different))
-        return cls(x[cuts[:-1]], x[cuts[1:] - 1], next(sums), next(sums))
+        return cls(
+            lowest=x[cuts[:-1]],
+            highest=x[cuts[1:] - 1],
+            same=np.add.reduceat(same, cuts[:-1]),
+            different=np.add.reduceat(different, cuts[:-1]),
+        )
 
     @property
     def log10_lr(self) -> Floats:
@@ -116,12 +120,49 @@ def pool(same: Floats, different: Floats) -> np.ndarray:
 
 
 def cllr_min(same: ArrayLike, different: ArrayLike) -> float:
-    """The Cllr that the best monotone recalibration would reach. Tied values share an LR."""
+    """The Cllr that the best monotone recalibration would reach. Tied values share an LR.
+
+    Parameters
+    ----------
+    same
+        The log10 LRs of same-source comparisons.
+    different
+        The log10 LRs of different-source comparisons.
+
+    References
+    ----------
+    Brümmer and du Preez (2006), "Application-independent evaluation of speaker detection".
+
+    Examples
+    --------
+    >>> same, different = [-0.5, 0.5, 1, 1.5, 2], [-2, -1.5, -1, 0, 0.7]
+    >>> round(slr.cllr_min(same, different), 3)
+    0.4
+    """
     return Pav.of(*Ranked.pair(same, different)).cllr
 
 
 def eer(same: ArrayLike, different: ArrayLike) -> float:
-    """The equal error rate, on the convex hull of the ROC curve."""
+    """The equal error rate, on the convex hull of the ROC curve.
+
+    Parameters
+    ----------
+    same
+        The log10 LRs of same-source comparisons.
+    different
+        The log10 LRs of different-source comparisons.
+
+    References
+    ----------
+    Meuwly, Ramos and Haraksim (2017), "A guideline for the validation of likelihood ratio methods
+    used for forensic evidence evaluation".
+
+    Examples
+    --------
+    >>> same, different = [-0.5, 0.5, 1, 1.5, 2], [-2, -1.5, -1, 0, 0.7]
+    >>> round(slr.eer(same, different), 3)
+    0.2
+    """
     return Pav.of(*Ranked.pair(same, different)).eer
 
 
@@ -129,12 +170,48 @@ def dev_pav(same: ArrayLike, different: ArrayLike) -> float:
     """The mean distance between log10 LRs and their PAV recalibration, where that is finite.
 
     It is NaN when the classes do not overlap, as such data cannot show calibration.
+
+    Parameters
+    ----------
+    same
+        The log10 LRs of same-source comparisons.
+    different
+        The log10 LRs of different-source comparisons.
+
+    References
+    ----------
+    Vergeer, van Schaik and Sjerps (2021).
+
+    Examples
+    --------
+    >>> same, different = [-0.5, 0.5, 1, 1.5, 2], [-2, -1.5, -1, 0, 0.7]
+    >>> round(slr.dev_pav(same, different), 3)
+    0.308
     """
     return Pav.of(*Ranked.pair(same, different)).deviation
 
 
 def auc(same: ArrayLike, different: ArrayLike) -> float:
-    """The chance that a same-source value exceeds a different-source one; ties count half."""
+    """The chance that a same-source value exceeds a different-source one; ties count half.
+
+    Parameters
+    ----------
+    same
+        The log10 LRs of same-source comparisons.
+    different
+        The log10 LRs of different-source comparisons.
+
+    References
+    ----------
+    Hanley and McNeil (1982), "The meaning and use of the area under a receiver operating
+    characteristic (ROC) curve".
+
+    Examples
+    --------
+    >>> same, different = [-0.5, 0.5, 1, 1.5, 2], [-2, -1.5, -1, 0, 0.7]
+    >>> round(slr.auc(same, different), 3)
+    0.88
+    """
     return area(*Ranked.pair(same, different))
 
 

@@ -1,7 +1,8 @@
 """How often are examiners wrong? Error rates from black-box studies."""
 
 from probanda.study.analysis import analyse
-from probanda.study.planning import Plan, plan, simulate
+from probanda.study.planning import Plan, plan
 from probanda.study.results import StudyResult
+from probanda.study.simulation import simulate
 
 __all__ = ["Plan", "StudyResult", "analyse", "plan", "simulate"]

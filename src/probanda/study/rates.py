@@ -1,12 +1,13 @@
 """The error rates of a study: each error type under each treatment of inconclusives."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from probanda import parallel
+from probanda.options.study import AnalyseOptions
 from probanda.stats.estimate import clopper_pearson, upper_bound
 from probanda.study.data import headline
 from probanda.study.data.counts import Counts
@@ -14,60 +15,32 @@ from probanda.study.data.study import TREATMENTS, WRONG, Study
 from probanda.study.measures.association import association
 from probanda.study.measures.concentration import Concentration, most_errors
 from probanda.study.measures.sensitivity import sensitivity
+from probanda.study.measures.spread import spread
 from probanda.study.models import fits
 from probanda.study.models.diagnostics import Diagnostics, diagnose
 from probanda.study.models.priors import Priors
-from probanda.study.models.quadrature import beta_binomial
-from probanda.study.models.scenarios import envelope, fit_scenarios
-from probanda.study.results import Analysis, Bound, ErrorType, Range
-
-MODELS = ("naive", "ignorable", "nonignorable-eb", "nonignorable")
-DEFAULT_MODELS = ("naive", "ignorable", "nonignorable")
-UNCONVERGED = "its sampler did not converge"
-_PLACEBOS = {"nonignorable-eb": "placebo_eb", "nonignorable": "placebo"}
+from probanda.study.models.protocol import Evidence, Model, NotApplicable
+from probanda.study.models.scenarios import envelope
+from probanda.study.results import ESTIMATES, Analysis, Bound, ErrorType, Range
 
 _Key = tuple[str, str]
 
 
-@dataclass(frozen=True)
-class Settings:
-    models: tuple[str, ...]
-    priors: Priors
-    pool_dropouts: bool
-    tipping_rate: float
-    diagnostics: bool
-    seed: int
-    jobs: int | None
-
-
-def error_rates(study: Study, settings: Settings) -> dict[str, ErrorType]:
+def error_rates(study: Study, models: list[Model], options: AnalyseOptions) -> dict[str, ErrorType]:
     """The analyses for each ground truth."""
-    counts = {
-        (truth, treatment): arm.counts(treatment, settings.pool_dropouts)
-        for truth, arm in study.arms.items()
+    evidence = {
+        (truth, treatment): Evidence(study, truth, treatment, options)
+        for truth in study.arms
         for treatment in TREATMENTS
     }
-    analyses = {key: _analysis(study, key, each, settings) for key, each in counts.items()}
-    wanted = [
-        (key, model)
-        for key, analysis in analyses.items()
-        for model in settings.models
-        if model in _PLACEBOS and _field(model) not in analysis.not_applicable
-    ]
-    tasks = [(counts[key], model) for key, model in wanted]
-    found = fit_scenarios(tasks, study.examiners, settings.priors, settings.seed, settings.jobs)
-    for (key, model), scenario in zip(wanted, found, strict=True):
-        failed = {_field(model): UNCONVERGED}
-        change: dict[str, Any] = {"not_applicable": analyses[key].not_applicable | failed}
-        if scenario:
-            change = {_field(model): scenario.fit, _PLACEBOS[model]: scenario.placebo}
-        analyses[key] = replace(analyses[key], **change)
-    analyses = {key: _with_envelope(each, counts[key]) for key, each in analyses.items()}
-    if settings.diagnostics:
+    analyses = {key: _analysis(each, models) for key, each in evidence.items()}
+    if options.diagnostics:
         keys = [key for key, analysis in analyses.items() if analysis.new_examiners]
-        work = partial(_diagnose, settings=settings)
-        pairs = [(counts[key], analyses[key]) for key in keys]
-        checked = list(parallel.run(work, pairs, settings.jobs, "Checking the models"))
+        tasks = [(evidence[key].counts, analyses[key].models()) for key in keys]
+        work = partial(
+            _diagnose, priors=Priors(options.prior_mu, options.prior_tau), seed=options.seed
+        )
+        checked = list(parallel.run(work, tasks, options.jobs, "Checking the models"))
         for key, diagnostics in zip(keys, checked, strict=True):
             analyses[key] = replace(analyses[key], diagnostics=diagnostics)
     return {truth: _error_type(study, truth, analyses) for truth in study.arms}
@@ -90,6 +63,7 @@ def _error_type(study: Study, truth: str, analyses: dict[_Key, Analysis]) -> Err
         with_wrong_leanings=study.rate(either, study.scale.answers) if leanings else None,
         examiners_with_most_errors=most(study.examiners, examiners),
         items_with_most_errors=most(study.responses.item_names if study.responses else (), items),
+        spread=spread(study, truth),
     )
 
 
@@ -105,72 +79,80 @@ def _with_envelope(analysis: Analysis, counts: Counts) -> Analysis:
     return replace(analysis, not_applicable=reasons | {"if_answered": reason})
 
 
-def _field(model: str) -> str:
-    return model.replace("-", "_")
+def _key(model: Model) -> str:
+    return model.name.replace("-", "_")
 
 
 def _bound(upper: np.ndarray) -> Bound:
     return Bound(float(upper), float(1 / upper))
 
 
-def _analysis(study: Study, key: _Key, counts: Counts, settings: Settings) -> Analysis:
-    """Everything but the non-ignorable fits, which are spread over the cores."""
-    errors, responses, assigned = (
-        int(each.sum()) for each in (counts.errors, counts.responses, counts.assigned)
-    )
-    unanswered = assigned - responses
-    figures: dict[str, Any] = {}
-    if responses:
-        figures |= {
-            "observed": clopper_pearson(errors, responses),
-            "pcast": _bound(upper_bound(errors, responses)),
-            "sensitivity": sensitivity(errors, responses, assigned, settings.tipping_rate),
-        }
-    if study.examiners:
-        responded = counts.responses > 0
-        figures["unit_nonresponse"] = float(1 - responded[counts.assigned > 0].mean())
-        if responses:
-            figures["item_nonresponse"] = 1 - responses / int(counts.assigned[responded].sum())
-
-    fields = [_field(model) for model in settings.models]
-    if not study.examiners or not responses:
-        reason = "totals say nothing of examiners" if responses else "no item was answered"
-        reasons = dict.fromkeys(["clustered", "new_examiners", *fields], reason)
+def _analysis(evidence: Evidence, models: list[Model]) -> Analysis:
+    counted = _counted(evidence)
+    if not (evidence.study.examiners and counted.responses):
+        reason = "totals say nothing of examiners" if counted.responses else "no item was answered"
+        keys = "clustered", "new_examiners", *map(_key, models)
+        analysis = replace(counted, not_applicable=dict.fromkeys(keys, reason))
     else:
-        figures |= _by_examiner(study, key, counts, settings)
-        obstacle = fits.nonignorable_obstacle(counts)
-        reasons = {f: obstacle for f in fields if obstacle and f.startswith("nonignorable")}
-    span = Range(errors / assigned, (errors + unanswered) / assigned)
-    return Analysis(
+        analysis = _with_models(_over_examiners(counted, evidence), evidence, models)
+    return _with_envelope(analysis, evidence.counts)
+
+
+def _counted(evidence: Evidence) -> Analysis:
+    """The figures that need only the totals."""
+    counts = evidence.counts
+    errors, responses = int(counts.errors.sum()), int(counts.responses.sum())
+    assigned = int(counts.assigned.sum())
+    unanswered = assigned - responses
+    analysis = Analysis(
         errors=errors,
         responses=responses,
         assigned=assigned,
-        assigned_known=study.arms[key[0]].assigned_known,
-        range=span,
+        assigned_known=evidence.study.arms[evidence.truth].assigned_known,
+        range=Range(errors / assigned, (errors + unanswered) / assigned),
         unanswered_share=unanswered / assigned,
-        not_applicable=reasons,
-        **figures,
+    )
+    if evidence.study.examiners:
+        responded = counts.responses[counts.assigned > 0] > 0
+        analysis = replace(analysis, unit_nonresponse=float(1 - responded.mean()))
+    if not responses:
+        return analysis
+    return replace(
+        analysis,
+        observed=clopper_pearson(errors, responses),
+        pcast=_bound(upper_bound(errors, responses)),
+        sensitivity=sensitivity(errors, responses, assigned, evidence.options.tipping_rate),
     )
 
 
-def _by_examiner(study: Study, key: _Key, counts: Counts, settings: Settings) -> dict[str, Any]:
-    posterior = beta_binomial(counts.errors, counts.correct, settings.priors)
-    tallies = study.tallies(*study.errors(*key))
-    figures: dict[str, Any] = {
-        "clustered": headline.estimate(*tallies),
-        "clustered_bound": _bound(headline.limits(*tallies, 0.05)[1]),
-        "new_examiners": fits.new_examiners(counts),
-        "association": association(counts, posterior, settings.seed),
-    }
-    if "naive" in settings.models:
-        figures["naive"] = fits.naive(counts, posterior, study.examiners)
-    if "ignorable" in settings.models:
-        figures["ignorable"] = fits.ignorable(counts, posterior, study.examiners, settings.priors)
-    if study.responses:
-        figures["examiners_and_items"] = figures["clustered"]
-    return figures
+def _over_examiners(analysis: Analysis, evidence: Evidence) -> Analysis:
+    study, counts = evidence.study, evidence.counts
+    tallies = study.tallies(*study.errors(evidence.truth, evidence.treatment))
+    clustered = headline.estimate(*tallies)
+    return replace(
+        analysis,
+        item_nonresponse=1 - analysis.responses / int(counts.assigned[counts.responses > 0].sum()),
+        clustered=clustered,
+        clustered_bound=_bound(headline.limits(*tallies, 0.05)[1]),
+        examiners_and_items=clustered if study.responses else None,
+        new_examiners=fits.new_examiners(counts),
+        association=association(counts, evidence.posterior, evidence.options.seed),
+    )
 
 
-def _diagnose(task: tuple[Counts, Analysis], settings: Settings) -> Diagnostics:
-    counts, analysis = task
-    return diagnose(counts, analysis.models(), settings.priors, settings.seed)
+def _with_models(analysis: Analysis, evidence: Evidence, models: list[Model]) -> Analysis:
+    figures: dict[str, Any] = {}
+    reasons = {}
+    for model in models:
+        try:
+            figures |= model.fit(evidence)
+        except NotApplicable as reason:
+            reasons[_key(model)] = str(reason)
+    others = {name: figures.pop(name) for name in list(figures) if name not in ESTIMATES}
+    return replace(analysis, **figures, other_models=others, not_applicable=reasons)
+
+
+def _diagnose(
+    task: tuple[Counts, dict[str, fits.ModelFit]], priors: Priors, seed: int
+) -> Diagnostics:
+    return diagnose(*task, priors, seed)

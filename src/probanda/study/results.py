@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from probanda.result import NOT_IN_JSON, Provenance, Result
+from probanda.messages import label
+from probanda.options.study import Facts
+from probanda.plain import NOT_IN_JSON
+from probanda.provenance import Provenance
+from probanda.result import Result
 from probanda.stats.estimate import Estimate
-from probanda.study.data.design import Facts
 from probanda.study.data.study import ERROR_TYPES, TREATMENTS, Study
 from probanda.study.measures.accuracy import Accuracy, ConclusionRate
 from probanda.study.measures.agreement import Agreement
@@ -14,6 +17,7 @@ from probanda.study.measures.concentration import Concentration
 from probanda.study.measures.conclusions import ConclusionLRs
 from probanda.study.measures.inconclusives import Inconclusives
 from probanda.study.measures.sensitivity import Sensitivity
+from probanda.study.measures.spread import Spread
 from probanda.study.models.diagnostics import Diagnostics
 from probanda.study.models.fits import EmpiricalBayesFit, FullBayesFit, ModelFit
 
@@ -32,6 +36,10 @@ ESTIMATES = {
     "nonignorable_eb": "Non-ignorable, empirical Bayes",
     "placebo_eb": "Its placebo, empirical Bayes",
 }
+
+
+def title(estimate: str) -> str:
+    return ESTIMATES.get(estimate) or label(estimate)
 
 
 @dataclass(frozen=True)
@@ -57,6 +65,7 @@ class Analysis:
     A figure is None if it was not asked for, or for the reason in ``not_applicable``. Unless
     ``assigned_known``, ``assigned`` and all that rests on it speak only of the rows in the file.
     ``clustered`` is the headline; ``examiners_and_items`` repeats it if items went into it.
+    ``other_models`` holds the figures that have no field of their own.
     """
 
     errors: int
@@ -83,11 +92,13 @@ class Analysis:
     association: Association | None = None
     sensitivity: Sensitivity | None = None
     diagnostics: Diagnostics | None = None
+    other_models: dict[str, Estimate] = field(default_factory=dict)
     not_applicable: dict[str, str] = field(default_factory=dict)
 
     def estimates(self) -> Iterator[tuple[str, Estimate]]:
         """Each estimate that was made, with the name of its field."""
-        return ((name, found) for name in ESTIMATES if (found := getattr(self, name)))
+        yield from ((name, found) for name in ESTIMATES if (found := getattr(self, name)))
+        yield from self.other_models.items()
 
     def models(self) -> dict[str, ModelFit]:
         """The models that were fitted."""
@@ -106,6 +117,7 @@ class ErrorType:
     with_wrong_leanings: Estimate | None
     examiners_with_most_errors: tuple[Concentration, ...]
     items_with_most_errors: tuple[Concentration, ...]
+    spread: Spread = field(repr=False, compare=False, metadata=NOT_IN_JSON)
 
     @property
     def treatments(self) -> tuple[Analysis, Analysis]:

@@ -1,20 +1,8 @@
-"""Files and data frames, read into checked columns. Every command reads through here."""
+"""Files and data frames, read into checked columns. Every job reads through here."""
 
 from probanda.tables.lists import read_list
 from probanda.tables.read import Data, Form, read
-from probanda.tables.selection import Conditions, groups, where
-from probanda.tables.table import Coded, Names, Table, names_in
+from probanda.tables.selection import groups, where
+from probanda.tables.table import Coded, Table
 
-__all__ = [
-    "Coded",
-    "Conditions",
-    "Data",
-    "Form",
-    "Names",
-    "Table",
-    "groups",
-    "names_in",
-    "read",
-    "read_list",
-    "where",
-]
+__all__ = ["Coded", "Data", "Form", "Table", "groups", "read", "read_list", "where"]

@@ -20,7 +20,7 @@ def count_column(
     With ``any_name``, as where no two rows are alike, every column of whole numbers looks so.
     """
     if chosen:
-        return None if chosen == NONE else table.column(chosen, option="--count")
+        return None if chosen == NONE else table.column(chosen, option="count")
     if (usual := table.find("count")) and usual not in used:
         return usual
     for column in table.columns if any_name else filter(None, map(table.find, _NAMES)):
@@ -30,6 +30,6 @@ def count_column(
         if (values != 1).any() and not (len(values) > 2 and (np.diff(values) == 1).all()):
             raise InputError(
                 f"{table.name}: the column {column!r} may count how often each row stands. Give "
-                f"--count {column} if it does, and --count {NONE} if it does not."
+                f"⟦count={column}⟧ if it does, and ⟦count={NONE}⟧ if it does not."
             )
     return None

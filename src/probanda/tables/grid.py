@@ -10,7 +10,7 @@ from itertools import islice
 
 import polars as pl
 
-from probanda import capacity
+from probanda import capacity, paths
 from probanda.errors import InputError
 
 SAMPLE_ROWS = 200
@@ -36,9 +36,7 @@ def text_grid(data: bytes, name: str) -> Grid:
     capacity.check(name, data.count(b"\n") or data.count(b"\r"), capacity.ROWS, "rows")
     if not data:
         raise InputError(f"{name} is empty.")
-    from bs4 import UnicodeDammit
-
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    decoded = paths.decoded(data)
     if decoded is None or "\0" in decoded:
         raise InputError(f"{name} is not a text table. Save it as CSV (UTF-8), xlsx or Parquet.")
     text = decoded.replace("\r\n", "\n").replace("\r", "\n").encode()

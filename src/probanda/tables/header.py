@@ -50,25 +50,14 @@ def under_header(
     body = rows.slice(at + 1)
     if body.is_empty():
         raise InputError(f"{name} has no rows of data under its header.")
-    if is_units_row(body.drop(ROW)):
-        notes.append(f"{name}, row {body[ROW][0]} was left out, as a row of units.")
-        body = body.slice(1)
-    if remarks := footnotes(body.drop(ROW), body[ROW]):
-        notes.append(
-            f"{name}: the text from row {body[ROW][-remarks]} on was left out, as a footnote."
-        )
-        body = body.head(-remarks)
+    body = _without_margins(body, name, notes)
     used = [column.null_count() < body.height for column in body.drop(ROW)]
     width = max(index for index, heading in enumerate(names) if heading) + 1
     if any(used[width:]) and not any(used[width + 1 :]) and _is_row_name(body["0"]):
         names, width = [None, *names[:-1]], width + 1  # R leaves row names out of the header.
 
     first = next(index for index, heading in enumerate(names) if heading)
-    for index in range(first):
-        cells = body[str(index)]
-        if (summary := cells.str.contains(SUMMARY) | cells.str.contains(PERHAPS_SUMMARY)).any():
-            row, value = body.filter(summary).select(ROW, str(index)).row(0)
-            raise InputError(f"{name}, row {row}: {value!r} looks like a summary. Remove the row.")
+    _refuse_summaries(body, first, name)
     if row_names and first > 0 and used[first - 1]:
         names[first - 1] = ROW_NAME
     for index in range(first, len(names)):
@@ -82,9 +71,29 @@ def under_header(
         _check_short_rows(grid, body.filter(pl.col(str(width - 1)).is_null()), width, name)
     named = {str(index): heading for index, heading in enumerate(names) if heading}
     if first > 0 and names[0] is None and _heads_a_matrix(body["0"], named.values()):
-        raise InputError(f"{name} looks like a score matrix. Give --layout matrix.")
+        raise InputError(f"{name} looks like a score matrix. Give ⟦layout=matrix⟧.")
     check_headings(list(named.values()), f"{name}, row {rows[ROW][at]}")
     return body.select(ROW, *named).rename(named), notes
+
+
+def _without_margins(body: pl.DataFrame, name: str, notes: list[str]) -> pl.DataFrame:
+    if is_units_row(body.drop(ROW)):
+        notes.append(f"{name}, row {body[ROW][0]} was left out, as a row of units.")
+        body = body.slice(1)
+    if remarks := footnotes(body.drop(ROW), body[ROW]):
+        first = body[ROW][-remarks]
+        notes.append(f"{name}: the text from row {first} on was left out, as a footnote.")
+        body = body.head(-remarks)
+    return body
+
+
+def _refuse_summaries(body: pl.DataFrame, unnamed: int, name: str) -> None:
+    """The unnamed columns on the left are dropped, but may label a row as a total or a mean."""
+    for column in map(str, range(unnamed)):
+        cells = body[column]
+        if (summary := cells.str.contains(SUMMARY) | cells.str.contains(PERHAPS_SUMMARY)).any():
+            row, value = body.filter(summary).select(ROW, column).row(0)
+            raise InputError(f"{name}, row {row}: {value!r} looks like a summary. Remove the row.")
 
 
 def check_headings(headings: Sequence[str], place: str) -> None:
@@ -93,7 +102,7 @@ def check_headings(headings: Sequence[str], place: str) -> None:
         if key(heading) in seen:
             raise InputError(
                 f"{place}: duplicate headings {seen[key(heading)]!r} and {heading!r}. The header "
-                "must give each column a name of its own, unless --layout is matrix or transposed."
+                "must give each column a name of its own, unless ⟦layout⟧ is matrix or transposed."
             )
         seen[key(heading)] = heading
 

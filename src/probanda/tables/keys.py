@@ -6,6 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from probanda.errors import InputError, listing
+from probanda.provenance import given_as
 from probanda.tables.header import key
 from probanda.tables.table import Table
 
@@ -15,7 +16,8 @@ Role = Sequence[str]
 
 def joined(table: Table, facts: Table, roles: Sequence[Role]) -> Table:
     """The table with the key's other columns, on the ids that the two share."""
-    table = replace(table, keys=(*table.keys, *facts.inputs), notes=(*table.notes, *facts.notes))
+    keys = (*table.keys, *given_as("key", facts.inputs))
+    table = replace(table, keys=keys, notes=(*table.notes, *facts.notes))
     if links := [(a, b) for role in roles if (a := table.find(*role)) and (b := facts.find(*role))]:
         return _with_columns(table, facts, links, "")
     sides = table.find("item_a"), table.find("item_b")

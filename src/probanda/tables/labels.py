@@ -10,8 +10,6 @@ from probanda.tables.header import key
 from probanda.tables.table import Table
 from probanda.tables.truths import TRUTH_COLUMNS, TRUTHS, by_key
 
-LabelMap = Mapping[str, str] | Iterable[str] | str | None
-
 __all__ = ["TRUTH_COLUMNS", "by_key"]
 
 DECISIONS = (
@@ -24,26 +22,24 @@ DECISIONS = (
 )
 
 
-def parse_map(mapping: LabelMap) -> list[str]:
+def parse_map(mapping: Sequence[str]) -> list[str]:
     """Checked ``LABEL=MEANING`` entries. A label may have one truth and one decision."""
-    if isinstance(mapping, Mapping):
-        mapping = [f"{label}={meaning}" for label, meaning in mapping.items()]
     entries: list[str] = []
     chosen: dict[tuple[str, bool], str] = {}
-    for entry in [mapping] if isinstance(mapping, str) else mapping or []:
+    for entry in mapping:
         label, equals, spelt = entry.rpartition("=")
         if not equals:
-            raise InputError(f"--map {entry!r} must be LABEL=MEANING.")
-        meaning = choose("meaning for --map", spelt, [*TRUTHS, *DECISIONS])
+            raise InputError(f"⟦map⟧ {entry!r} must be LABEL=MEANING.")
+        meaning = choose("meaning for ⟦map⟧", spelt, [*TRUTHS, *DECISIONS])
         if (other := chosen.setdefault((key(label), meaning in TRUTHS), meaning)) != meaning:
-            raise InputError(f"--map gives {label!r} two meanings, {other} and {meaning}.")
+            raise InputError(f"⟦map⟧ gives {label!r} two meanings, {other} and {meaning}.")
         entries.append(f"{label.strip()}={meaning}")
     return entries
 
 
 def meanings(entries: Sequence[str], kinds: Collection[str]) -> dict[str, str]:
     """The meanings by label, of those entries that belong to one column."""
-    parts = (entry.rpartition("=") for entry in entries)
+    parts = (entry.rpartition("=") for entry in parse_map(entries))
     return {label: meaning for label, _, meaning in parts if meaning in kinds}
 
 
@@ -72,7 +68,7 @@ def looked_up(
             raise InputError(f"{place} is blank. Fill it in, or remove the row.")
         raise InputError(
             f"{place}: unknown labels {listing(repr(labels[index]) for index in unknown)}. Say "
-            f'what each means, as in --map "{labels[unknown[-1]]}=MEANING", where MEANING is one '
+            f"what each means, as in ⟦map={labels[unknown[-1]]}=MEANING⟧, where MEANING is one "
             f"of: {', '.join(kinds)}."
         )
     return coded.codes, keys

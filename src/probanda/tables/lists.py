@@ -1,6 +1,5 @@
 """Scores in a bare list, or in one column of a table."""
 
-import os
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +7,7 @@ import polars as pl
 
 from probanda.arrays import Floats
 from probanda.errors import InputError
+from probanda.paths import is_file
 from probanda.tables.grid import SAMPLE_ROWS, Grid
 from probanda.tables.header import ROW, filled_rows, key, under_header
 from probanda.tables.numbers import NO_NUMBER, looks_numeric
@@ -25,7 +25,7 @@ def read_list(
     With ``every_row``, as for cases, a blank among the scores is refused and not passed over.
     """
     paths = list(data) if isinstance(data, list | tuple) else [data]
-    if not all(isinstance(path, str | os.PathLike) for path in paths):
+    if not all(is_file(path) for path in paths):
         table = read(data, ["score", column], Form(sheet), every_row=every_row)
     else:
         table = stacked([_list(path, sheet, column, every_row) for path in paths])

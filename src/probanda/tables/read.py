@@ -5,15 +5,15 @@ import os
 import sys
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import polars as pl
 
 from probanda import capacity
-from probanda.errors import InputError, choose, listing
-from probanda.paths import file_and_sheet
-from probanda.result import InputFile
+from probanda.errors import InputError, listing
+from probanda.options.common import Shape
+from probanda.paths import file_and_sheet, is_file, name_of, place_of, read_bytes
+from probanda.provenance import InputFile
 from probanda.tables import frames, shapes
 from probanda.tables.grid import Grid, text_grid
 from probanda.tables.header import ROW, key, under_header
@@ -21,7 +21,7 @@ from probanda.tables.keys import Role, joined
 from probanda.tables.table import FILE, Table
 from probanda.tables.workbook import sheet_grid
 
-# A path, "-" for standard input, a data frame, a dict of columns, or a list of these.
+# One input or several, as ``options.kinds.Tables`` describes.
 Data: TypeAlias = Any
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -35,20 +35,12 @@ class Form:
 
     sheet: str | None = None
     layout: str | None = None
-    key: Data = None
+    keys: tuple[Data, ...] = ()
     diagonal: str | None = None
 
-    def __post_init__(self) -> None:
-        if self.diagonal is not None:
-            object.__setattr__(
-                self, "diagonal", choose("--diagonal", self.diagonal, ["drop", "keep"])
-            )
-        if self.layout is not None:
-            object.__setattr__(self, "layout", choose("layout", self.layout, shapes.LAYOUTS))
-
-    @property
-    def keys(self) -> list[Data]:
-        return [] if self.key is None else _listed(self.key)
+    @classmethod
+    def of(cls, shape: Shape, diagonal: str | None = None) -> Self:
+        return cls(shape.sheet, shape.layout, shape.key, diagonal)
 
 
 @dataclass(frozen=True)
@@ -79,7 +71,7 @@ def read(
     form = form or Form()
     if form.layout == "wide" and lengthen is None:
         raise InputError(
-            "--layout wide is for studies. Here the layouts are matrix and transposed."
+            "⟦layout=wide⟧ is for studies. Here the layouts are matrix and transposed."
         )
     table = stacked([_part(each, expected, form, every_row) for each in _listed(data)])
     if "file" in map(key, expected) and not table.find("file"):
@@ -141,7 +133,7 @@ def _part(data: Data, expected: Collection[str], form: Form, every_row: bool) ->
     # Of a case's files, some may be transposed and others not.
     along, down = shapes.headings_seen(content, expected)
     if form.layout is None and down > 2 and not along:
-        raise InputError(f"{file.name} has its headings down its side. Give --layout transposed.")
+        raise InputError(f"{file.name} has its headings down its side. Give ⟦layout=transposed⟧.")
     if form.layout == "transposed" and (down > along + 1 or not along):
         content, part = shapes.transposed(content, file.name), replace(part, transposed=True)
     elif "item_a" in expected:
@@ -152,18 +144,14 @@ def _part(data: Data, expected: Collection[str], form: Form, every_row: bool) ->
 
 def opened(data: Data, sheet: str | None, every_row: bool) -> tuple[Grid | pl.DataFrame, InputFile]:
     """A file's cells, or the numbered rows of a frame or of a Parquet file."""
-    if not isinstance(data, str | os.PathLike):
+    if not is_file(data):
         frame = frames.numbered(frames.from_frame(data), "the data frame", every_row)
         digest = hashlib.sha256()
         for part in frame.iter_slices(1 << 18):
             digest.update(part.write_csv().encode())
         return frame, InputFile("the data frame", digest.hexdigest())
-    path, own_sheet = file_and_sheet(data)
-    name = "standard input" if str(path) == "-" else path.name
-    content = _content(path, name)
-    file = InputFile(
-        f"{name}#{own_sheet}" if own_sheet else name, hashlib.sha256(content).hexdigest()
-    )
+    content, file, own_sheet = _fetched(data)
+    name = file.name.removesuffix(f"#{own_sheet}")
     if content.startswith(_WORKBOOK):
         return sheet_grid(content, file.name, own_sheet or sheet), file
     if own_sheet:
@@ -175,17 +163,17 @@ def opened(data: Data, sheet: str | None, every_row: bool) -> tuple[Grid | pl.Da
     return text_grid(content, name), file
 
 
-def _content(path: Path, name: str) -> bytes:
-    try:
-        if str(path) == "-":
-            content = sys.stdin.buffer.read(capacity.FILE_BYTES + 1)
-        else:
-            capacity.check(name, path.stat().st_size, capacity.FILE_BYTES, "bytes")
-            content = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    capacity.check(name, len(content), capacity.FILE_BYTES, "bytes")
-    return content
+def _fetched(data: Data) -> tuple[bytes, InputFile, str | None]:
+    """A file's bytes, its record, and the sheet that is named after its path."""
+    name, place, sheet = name_of(data), None, None
+    if isinstance(data, str | os.PathLike):
+        data, sheet = file_and_sheet(data)
+        suffix = "" if sheet is None else f"#{sheet}"
+        name, place = data.name + suffix, f"{place_of(data)}{suffix}"
+        if str(data) == "-":
+            data, name, place = sys.stdin.buffer, "standard input", None
+    content = read_bytes(data, capacity.FILE_BYTES)
+    return content, InputFile(name, hashlib.sha256(content).hexdigest(), path=place), sheet
 
 
 def _listed(data: Data) -> list[Data]:

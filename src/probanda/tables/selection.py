@@ -1,8 +1,7 @@
 """Choosing and grouping a table's rows by the values in a column."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -13,37 +12,32 @@ from probanda.errors import InputError, listing
 from probanda.tables.table import Coded, Table, as_typed
 from probanda.wording import counted
 
-Conditions = str | Iterable[str] | Mapping[str, Any] | None
 
-
-def where(table: Table, conditions: Conditions) -> Table:
+def where(table: Table, wanted: Sequence[str]) -> Table:
     """Keep the rows that meet each ``COL=VALUE`` or ``COL!=VALUE``.
 
     Several values for one column with ``=`` are alternatives.
     """
-    if isinstance(conditions, Mapping):
-        conditions = [f"{c}={v}" for c, values in conditions.items() for v in np.ravel(values)]
-    wanted = [conditions] if isinstance(conditions, str) else list(conditions or [])
     if not wanted:
         return table
     tests: dict[tuple[str, bool], Bools] = {}
     for condition in wanted:
         name, equals, value = condition.partition("=")
         if not equals:
-            raise InputError(f"--where {condition!r} must be COL=VALUE or COL!=VALUE.")
-        column = table.column(name.removesuffix("!").strip(), option="--where")
+            raise InputError(f"⟦where⟧ {condition!r} must be COL=VALUE or COL!=VALUE.")
+        column = table.column(name.removesuffix("!").strip(), option="where")
         group = column, name.endswith("!")
         tests[group] = _equal(table, column, value) | tests.get(group, False)
     keep = np.all([met != negated for (_, negated), met in tests.items()], axis=0)
     if not keep.any():
-        raise InputError(f"{table.name}: no row meets --where {' and '.join(wanted)}.")
+        raise InputError(f"{table.name}: no row has {' and '.join(wanted)}.")
     note = (
         f"{table.name}: {counted(int((~keep).sum()), 'row')} of {len(table):,} left out by "
-        f"--where {' and '.join(wanted)}."
+        f"the condition {' and '.join(wanted)}."
     )
     rest = None if keep.all() else table.rows(~keep)
     notes = (*table.notes, note)
-    return replace(table.rows(keep), notes=notes, conditions=tuple(wanted), left_out=rest)
+    return replace(table.rows(keep), notes=notes, left_out=rest)
 
 
 def groups(table: Table, column: str) -> list[tuple[str, Bools]]:
@@ -61,7 +55,7 @@ def _equal(table: Table, column: str, value: str) -> Bools:
     equal = (as_typed(coded.names) == as_typed(pl.Series([value.strip()]))[0]).to_numpy()
     if not equal.any():
         raise InputError(
-            f"{table.name}: no row has {value!r} in column {column!r}. Mend --where; the values "
+            f"{table.name}: no row has {value!r} in column {column!r}. Mend ⟦where⟧; the values "
             f"are: {listing(map(repr, coded.names))}."
         )
     return equal[coded.codes]

@@ -16,7 +16,6 @@ from probanda.tables.margins import PERHAPS_SUMMARY, SUMMARY, footnotes
 from probanda.tables.numbers import looks_numeric
 from probanda.tables.truths import TRUTHS, by_key
 
-LAYOUTS = ("wide", "matrix", "transposed")
 # The heading of the samples' names, where a transposed table has none.
 SAMPLE = "sample"
 
@@ -114,20 +113,7 @@ def trial_headings(grid: Grid, name: str, expected: Collection[str]) -> list[str
     if not 2 <= rows.width <= 4 or rows.height < 2:
         return None
     truths = by_key(TRUTHS)
-    kinds = []
-    for column in rows:
-        labelled = all(cell and key(cell) in truths for cell in column)
-        numeric = looks_numeric(column).all()
-        whole = numeric and column.str.contains(r"^\d+$").all()
-        kinds.append(
-            "truth"
-            if labelled
-            else "score"
-            if numeric and not whole
-            else "whole"
-            if whole
-            else "id"
-        )
+    kinds = [_kind_of(column, truths) for column in rows]
     if "score" not in kinds and kinds.count("whole") == 1:
         kinds[kinds.index("whole")] = "score"
     if "score" not in kinds and kinds.count("whole") == 3:
@@ -150,6 +136,14 @@ def trial_headings(grid: Grid, name: str, expected: Collection[str]) -> list[str
     for index, heading in zip(ids, ("item_a", "item_b"), strict=False):
         headings[index] = heading
     return headings
+
+
+def _kind_of(column: pl.Series, truths: Collection[str]) -> str:
+    if all(cell and key(cell) in truths for cell in column):
+        return "truth"
+    if not looks_numeric(column).all():
+        return "id"
+    return "whole" if column.str.contains(r"^\d+$").all() else "score"
 
 
 def _without_titles(grid: Grid) -> pl.DataFrame:

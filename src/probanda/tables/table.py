@@ -1,6 +1,6 @@
 """A table of text cells whose every value can be traced to its file and row."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
@@ -13,13 +13,12 @@ import polars as pl
 from probanda import capacity
 from probanda.arrays import Bools, Floats, Ints
 from probanda.errors import InputError, listing
-from probanda.result import InputFile
+from probanda.provenance import InputFile
 from probanda.tables import numbers
 from probanda.tables.header import ROW, key
 from probanda.tables.margins import PERHAPS_SUMMARY, SUMMARY
 
 FILE = " file"
-Names = str | Iterable[str] | None
 
 
 @dataclass(frozen=True)
@@ -48,12 +47,6 @@ def as_typed(text: pl.Series) -> pl.Series:
     return folded.str.replace(r"(.)\.$", "$1")
 
 
-def names_in(option: Names) -> list[str]:
-    """The names in an option that may be repeated or hold a comma-separated list."""
-    parts = [option] if isinstance(option, str) else [] if option is None else list(option)
-    return [name.strip() for part in parts for name in str(part).split(",") if name.strip()]
-
-
 @dataclass(frozen=True)
 class Table:
     frame: pl.DataFrame
@@ -62,8 +55,7 @@ class Table:
     transposed: tuple[bool, ...]
     keys: tuple[InputFile, ...] = ()
     notes: tuple[str, ...] = ()
-    conditions: tuple[str, ...] = ()
-    # The rows that did not meet the conditions.
+    # The rows that did not meet the user's conditions.
     left_out: "Table | None" = None
 
     def __len__(self) -> int:
@@ -117,17 +109,15 @@ class Table:
         """Like ``find``, for a column that must be there."""
         if (found := self.find(*names)) is not None:
             return found
-        nearest = self.nearest(names[0], 0.6)
-        hint = f" Did you mean {nearest!r}?" if nearest else ""
-        mend = f" Name the right one with {option}." if option else ""
-        if key(names[0]) in map(
-            key, self.text(self.columns[0]).drop_nulls().head(capacity.COLUMNS)
-        ):
-            mend = " If the samples are in columns, give --layout transposed."
-        raise InputError(
-            f"{self.name} has no column {names[0]!r}.{hint}{mend} "
-            f"Its columns are: {listing(self.columns, 12)}."
-        )
+        sentences = [f"{self.name} has no column {names[0]!r}."]
+        if nearest := self.nearest(names[0], 0.6):
+            sentences.append(f"Did you mean {nearest!r}?")
+        side = self.text(self.columns[0]).drop_nulls().head(capacity.COLUMNS)
+        if key(names[0]) in map(key, side):
+            sentences.append("If the samples are in columns, give ⟦layout=transposed⟧.")
+        elif option:
+            sentences.append(f"Name the right one with ⟦{option}⟧.")
+        raise InputError(" ".join([*sentences, f"Its columns are: {listing(self.columns, 12)}."]))
 
     def role(self, chosen: str | None, usual: Sequence[str], option: str) -> str:
         """The column that the user chose, or else the one with a usual name."""

@@ -6,14 +6,13 @@ from typing import Any
 import polars as pl
 
 from probanda.errors import choose
-from probanda.report import view_of
-from probanda.result import Result, plain
+from probanda.plain import plain
 
 
-def of(result: Result, with_empty: bool = False) -> dict[str, pl.DataFrame]:
+def of(tables: dict[str, Any], with_empty: bool) -> dict[str, pl.DataFrame]:
     """A view gives each table as a frame or as records, whose nested fields become columns."""
     frames = {}
-    for name, table in view_of(result).tables(result).items():
+    for name, table in tables.items():
         if not isinstance(table, pl.DataFrame):
             records = [dict(_flat(record)) for record in plain(list(table))]
             table = pl.DataFrame(records, infer_schema_length=None)

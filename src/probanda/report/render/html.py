@@ -2,17 +2,15 @@
 
 import base64
 import io
-import json
 import threading
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
 import jinja2
 
-from probanda.report.blocks import Block, Bullets, Figure, Page, TextTable
-from probanda.result import Result, plain
+from probanda.report.blocks import Block, Document, Figure
 from probanda.wording import printable
 
 FIGURE_WIDTH = 6.6
@@ -30,15 +28,8 @@ _STYLE: Any = {
 }
 
 
-def page(content: Page, result: Result) -> str:
-    limits = [Bullets("", content.limits), Bullets("Notes on this input", result.notes)]
-    sections = {
-        "Finding": content.finding,
-        "Appendix" if content.appendix else "Detail": content.detail,
-        "Assumptions and limits": limits,
-        "Reproducing this report": _provenance(result),
-    }
-    return _templates().get_template("page.html").render(title=content.title, sections=sections)
+def page(document: Document) -> str:
+    return _templates().get_template("page.html").render(**vars(document))
 
 
 def fragment(blocks: Iterable[Block]) -> str:
@@ -56,16 +47,6 @@ def _templates() -> jinja2.Environment:
     )
     environment.filters |= {"kind": lambda b: type(b).__name__, "svg": _svg, "shown": printable}
     return environment
-
-
-def _provenance(result: Result) -> Iterator[Block]:
-    made = result.provenance
-    yield TextTable(["Input", "SHA-256"], [(file.name, file.sha256) for file in made.inputs])
-    options = [
-        (name.replace("_", " "), v if isinstance(v, str) else json.dumps(v, ensure_ascii=False))
-        for name, v in plain(made.options).items()
-    ]
-    yield TextTable([], [*options, ("seed", str(made.seed)), ("Probanda version", made.version)])
 
 
 def _svg(block: Figure) -> str:

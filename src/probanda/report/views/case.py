@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from probanda import plot
+from probanda.constructions import CONSTRUCTIONS
 from probanda.report.blocks import (
     NOT_STATED,
     Block,
@@ -18,7 +19,7 @@ from probanda.report.blocks import (
     Page,
     TextTable,
 )
-from probanda.report.views.system import CONSTRUCTIONS, basis
+from probanda.report.views.system import basis
 from probanda.slr.results.evaluation import COLUMNS, Evaluation
 from probanda.slr.results.finding import Finding
 from probanda.wording import counted, percent, ratio
@@ -37,24 +38,20 @@ def summary(result: Evaluation) -> Iterator[Block]:
         yield _listing(result, LISTED_IN_SUMMARY)
         yield _cautions(result, LISTED_IN_SUMMARY)
     yield _search(result)
-    yield f"Construction: {result.construction}. {CONSTRUCTIONS[result.construction]}"
+    yield f"Construction: {result.construction}. {CONSTRUCTIONS[result.construction].description}"
 
 
-def page(
-    result: Evaluation,
-    prosecution: str | None = None,
-    defence: str | None = None,
-    population: str | None = None,
-) -> Page:
+def page(result: Evaluation) -> Page:
+    words = result.statement
     top = int(result.log10_lr.argmax())
     (finding,) = result.findings(np.array([top]))
     lead = _sentence(result, finding)
     if result.compared > 1:
         lead = f"This is the highest LR of {result.compared:,} comparisons. {lead}"
     stated = [
-        ("Prosecution's proposition (same source)", prosecution or NOT_STATED),
-        ("Defence's proposition (different sources)", defence or NOT_STATED),
-        ("Relevant population", population or NOT_STATED),
+        ("Prosecution's proposition (same source)", words.prosecution or NOT_STATED),
+        ("Defence's proposition (different sources)", words.defence or NOT_STATED),
+        ("Relevant population", words.relevant_population or NOT_STATED),
     ]
     opening: list[Block] = [
         *_banner(result),
@@ -204,16 +201,13 @@ def _sentence(result: Evaluation, finding: Finding) -> str:
     value = f"likelihood ratio (LR) {ratio(finding.log10_lr)}"
     if not finding.lowered:
         value += f", 95% interval {_span(finding)}"
-    sentences = [
-        f"{name}: {value}.",
-        "It is capped at what the system's data can support." * finding.limited,
-        meaning,
-        f"On {result.scale.title}, this is {finding.verbal}.",
-        "As the interval includes 1, even its direction is uncertain."
-        * (finding.low < 0 < finding.high and not finding.lowered),
-        finding.caution,
-    ]
-    return " ".join(filter(None, sentences))
+    sentences = [f"{name}: {value}."]
+    if finding.limited:
+        sentences.append("It is capped at what the system's data can support.")
+    sentences += [meaning, f"On {result.scale.title}, this is {finding.verbal}."]
+    if finding.low < 0 < finding.high and not finding.lowered:
+        sentences.append("As the interval includes 1, even its direction is uncertain.")
+    return " ".join(filter(None, [*sentences, finding.caution]))
 
 
 def _span(finding: Finding, prior: float = 0, odds: bool = False) -> str:
@@ -237,7 +231,7 @@ def _listing(result: Evaluation, most: int) -> TextTable:
     rows, caption = np.arange(len(result)), f"{counted(len(result), 'comparison')}."
     if len(result) > most:
         rows = np.argsort(-result.log10_lr, kind="stable")[:most]
-        caption = f"The {most} highest LRs of {len(result):,}; --csv and --json give them all."
+        caption = f"The {most} highest LRs of {len(result):,}; the table of results has them all."
     named = result.known is not None
     return TextTable(
         [

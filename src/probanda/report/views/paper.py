@@ -31,11 +31,16 @@ def page(result: Reproduction) -> Page:
         simulation.scatter(result.beta, beta),
     ]
     limits = [
-        "The figures are numbered as in the paper. Logarithms are to base 10, where the paper's "
-        "are natural, and the forest's score is shown as log odds.",
-        "The estimated SLRs are monotone and limited, as in casework. The paper's were not.",
+        "The figures are numbered as in Garton et al. Logarithms are to base 10, where theirs are "
+        "natural, and the forest's score is shown as log odds.",
+        "The estimated SLRs are monotone and limited, as in casework. Theirs were not.",
     ]
-    return Page("The paper's examples", [lead, simulation.surfaces(result.simple)], detail, limits)
+    return Page(
+        "The examples of Garton et al. (2020)",
+        [lead, simulation.surfaces(result.simple)],
+        detail,
+        limits,
+    )
 
 
 def tables(result: Reproduction) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from probanda import plot
+from probanda.constructions import CONSTRUCTIONS
 from probanda.errors import listing
 from probanda.report.blocks import NOT_ASSESSED, Block, Figure, Lead, Page, TextTable
 from probanda.slr.calibration.calibration import Calibration
@@ -15,14 +16,6 @@ from probanda.wording import number, ratio
 
 COMPARISONS = "{:,} same-source and {:,} different-source pairings"
 SAMPLES = "{:,} known samples and {:,} other sources or comparisons"
-CONSTRUCTIONS = {
-    "specific-source": "Known samples were compared with each other, and with the population.",
-    "anchored": "The known set was compared with each of its own samples, and with the population.",
-    "common-source": "Items were compared within and across the population's sources.",
-    "trace-anchored": "Known samples were compared together, and the trace with the population.",
-    "general-match": "Known samples were compared with each other, and population items likewise.",
-    "unknown": "It is not known how the scores were paired.",
-}
 
 
 def summary(system: System) -> Iterator[Block]:
@@ -39,8 +32,9 @@ def page(system: System) -> Page:
 def tables(system: System) -> dict[str, Any]:
     def curve(sizes: Sizes, each: Calibration) -> Iterator[dict[str, Any]]:
         scores = each.calibrator.direction * each.scores
-        for score, *reading in zip(scores, *each.read(scores)[:4], strict=True):
-            named = dict(zip(("log10_lr", "low", "high", "limited"), reading, strict=True))
+        found = each.read(scores)._asdict()
+        for row, score in enumerate(scores):
+            named = {name: found[name][row] for name in ("log10_lr", "low", "high", "limited")}
             yield {"replicates": "{} v {}".format(*sizes), "score": score} | named
 
     pairs = zip(system.sizes, system.calibrations, strict=True)
@@ -62,9 +56,9 @@ def basis(
 ) -> list[tuple[str, str]]:
     calibrator = calibration.calibrator
     direction = "higher" if calibrator.direction > 0 else "lower"
-    support = COMPARISONS if construction in ("common-source", "unknown") else SAMPLES
+    support = SAMPLES if CONSTRUCTIONS[construction].for_one_source else COMPARISONS
     return [
-        ("Construction", f"{construction}. {CONSTRUCTIONS[construction]}"),
+        ("Construction", f"{construction}. {CONSTRUCTIONS[construction].description}"),
         ("Calibrator", f"{calibrator.method}; {direction} scores favour the same source"),
         ("Calibrated on", support.format(*calibration.support)),
         ("Limits on the LR", "{} to {}".format(*map(ratio, calibrator.limits))),

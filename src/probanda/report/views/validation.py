@@ -74,6 +74,10 @@ def _detail(result: Validation) -> Iterator[Block]:
     else:
         yield system.description(result.system)
         yield from system.figures(result.system, result.replicates)
+    yield from _performance(result)
+
+
+def _performance(result: Validation) -> Iterator[Block]:
     yield Heading("Performance on held-out comparisons")
     for draw, alt, caption in (
         (
@@ -108,16 +112,18 @@ def _detail(result: Validation) -> Iterator[Block]:
 def _lead(result: Validation) -> Lead:
     name = "The LRs" if result.scorer is None else "The system"
     if result.scorer not in (None, "given"):
-        name += f" ({result.scorer} score, {result.calibrator} calibration)"
+        name = f"The system ({result.scorer} score, {result.calibrator} calibration)"
     tested = system.COMPARISONS.format(result.same_source_units, result.different_source_units)
-    misfit = " Its LRs show some lack of fit." if result.lack_of_fit.calibrated is False else ""
+    sentences = [
+        f"{name} {'PASSED' if result.passed else 'FAILED'} validation ({result.method}).",
+        f"Cllr is {number(result.cllr)}, where 0 is perfect and 1 is useless.",
+        f"It was tested on {tested}.",
+    ]
+    if result.lack_of_fit.calibrated is False:
+        sentences.append("Its LRs show some lack of fit.")
     if failed := [*dict.fromkeys(e.group for e in result.criteria if e.group and not e.passed)]:
-        misfit += f" These conditions fail the criteria: {listing(failed)}."
-    return Lead(
-        f"{name} {'PASSED' if result.passed else 'FAILED'} validation ({result.method}). Cllr is "
-        f"{number(result.cllr)}, where 0 is perfect and 1 is useless. It was tested on "
-        f"{tested}.{misfit}"
-    )
+        sentences.append(f"These conditions fail the criteria: {listing(failed)}.")
+    return Lead(" ".join(sentences))
 
 
 def _criteria(result: Validation) -> TextTable:

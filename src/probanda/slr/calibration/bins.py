@@ -36,7 +36,7 @@ class Bins:
             filled = np.diff(stops) > 0
             values = sample.values if sample.weights is None else sample.values * sample.weights
             sums[filled] += np.add.reduceat(values, stops[:-1][filled]) / sample.total
-        floors = np.concatenate([edges[:1], np.nextafter(edges[:-1], np.inf)])
+        floors = lower_ends(edges)
         x = np.clip(sums / (shares[0] + shares[1]), floors, edges)
         return cls(edges, x, shares[0], shares[1], (same.total, different.total))
 
@@ -49,3 +49,7 @@ class Bins:
 
     def quantiles(self, shares: Floats, levels: list[float]) -> Floats:
         return self.x[np.searchsorted(np.cumsum(shares)[:-1], np.array(levels) - 1e-9)]
+
+
+def lower_ends(edges: Floats) -> Floats:
+    return np.concatenate([edges[:1], np.nextafter(edges[:-1], np.inf)])

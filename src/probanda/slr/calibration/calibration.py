@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from probanda.arrays import Bools, Floats, vector
 from probanda.errors import choose
 from probanda.slr.calibration.bins import Bins
+from probanda.slr.calibration.histogram import Histogram, bulk
 from probanda.slr.calibration.interval import interval
 from probanda.slr.calibration.methods import CALIBRATORS
 from probanda.slr.calibration.misleading import MisleadingRates
@@ -129,6 +130,18 @@ class Calibration:
         return np.max([rates(log10_lr) for rates in self.rates], axis=0)
 
     @property
+    def histogram(self) -> Histogram:
+        shares = np.array([self.same, self.different])
+        return Histogram.of(self.edges, self.scores, shares, self.calibrator.direction)
+
+    @property
+    def usual_range(self) -> tuple[Floats, Ratios]:
+        """Scores across the bulk of both classes, and their LRs."""
+        ends = bulk(self.edges, np.array([self.same, self.different]))
+        scores = np.linspace(*ends, 300) * self.calibrator.direction
+        return scores, self.read(scores)
+
+    @property
     def basis(self) -> str:
         """Where the rates of misleading evidence come from."""
         return " or the ".join(rates.basis for rates in self.rates)
@@ -141,8 +154,27 @@ def at_limit(log10_lr: Floats, limits: tuple[float, float]) -> Bools:
 def calibrate(same: ArrayLike, different: ArrayLike, method: str = "spline") -> Calibrator:
     """Fit a calibrator to scores, which are taken as independent.
 
-    ``method`` is ``spline``, ``logistic``, ``kde`` or ``isotonic``. To get intervals, and limits
-    that count sources instead of rows, use ``fit``.
+    To get intervals, and limits that count sources instead of rows, use ``fit``.
+
+    Parameters
+    ----------
+    same
+        The scores of same-source comparisons.
+    different
+        The scores of different-source comparisons.
+    method
+        One of: spline, logistic, kde, isotonic.
+
+    References
+    ----------
+    Vergeer et al. (2016), "Numerical likelihood ratios outputted by LR systems are often based on
+    extrapolation: when to stop extrapolating?".
+
+    Examples
+    --------
+    >>> to_log10_lr = slr.calibrate([1.2, 2.0, 0.4, 1.7, 2.4], [-1.0, 0.6, -0.3, -1.8, 0.1])
+    >>> (to_log10_lr([-1, 2]) > 0).tolist()
+    [False, True]
     """
     method = choose("calibrator", method, CALIBRATORS)
     a, b = vector(same, "same-source scores"), vector(different, "different-source scores")

@@ -7,7 +7,7 @@ from typing import Literal, Self
 import numpy as np
 
 from probanda.arrays import Floats
-from probanda.slr.calibration.bins import Bins
+from probanda.slr.calibration.bins import Bins, lower_ends
 from probanda.stats.estimate import upper_bound
 
 Basis = Literal["calibration data", "validation"]
@@ -54,10 +54,6 @@ class MisleadingRates:
             len(self.highest) + 1 + np.searchsorted(self.lowest, log10_lr + 1e-9),
         )
         return self.tails[:, index]
-
-
-def lower_ends(edges: Floats) -> Floats:
-    return np.concatenate([edges[:1], np.nextafter(edges[:-1], np.inf)])
 
 
 def chance_among(comparisons: int, rate: Floats, upper: Floats) -> Floats:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from probanda.arrays import Ints
-from probanda.slr.scorers import Dataset
+from probanda.slr.data.loaded import Dataset
 
 FOLDS = 5
 # A split is not repeated past this many folds in all, nor past this many rows times rounds.

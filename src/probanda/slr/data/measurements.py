@@ -160,34 +160,63 @@ class Measurements:
 
         Every source is paired with equally many others, and all pairs are never formed.
         """
-        k, q = sizes
-        usable = np.flatnonzero(self.counts >= k)
-        counts = self.counts[usable]
-        rounds = 2 if len(self.values) < 5000 and counts.max(initial=0) > 3 else 1
-        draws = np.minimum(counts, DRAWS_PER_SOURCE)
-        owner = np.repeat(np.arange(len(usable)), draws)
-        first = np.cumsum(draws) - draws
-        turn = (np.arange(len(owner)) - first[owner]) * (counts // draws)[owner]
-        # Each draw takes the next k + q items round its source's shuffled replicates.
-        places = (turn[:, None] + np.arange(k + q)) % counts[owner, None]
-        places += self.starts[usable][owner, None]
-        shuffles = [np.lexsort((rng.random(len(self.source)), self.source)) for _ in range(rounds)]
-        items = np.vstack([shuffle[places] for shuffle in shuffles])
-        x, y = self.values[items[:, :k]].mean(1), self.values[items[:, k:]].mean(1)
-        owner = np.tile(owner, rounds)
-        within = np.flatnonzero(counts[owner] >= k + q)
-
-        a, b = _ring(len(usable), most, rng)
-        left = np.concatenate([within, first[a] + rng.integers(draws[a])])
-        right = np.concatenate([within, first[b] + rng.integers(draws[b])])
-        codes = self.sources[usable][owner]
+        draws = self._draws(sizes, rng)
+        within = np.flatnonzero(draws.disjoint)
+        a, b = _ring(len(draws.per_source), most, rng)
+        left = np.concatenate([within, draws.one_of_each(a, rng)])
+        right = np.concatenate([within, draws.one_of_each(b, rng)])
         condition = None
         if self.condition is not None:
-            one, other = self.condition[items[left, 0]], self.condition[items[right, k]]
+            one = self.condition[draws.first_side[left, 0]]
+            other = self.condition[draws.second_side[right, 0]]
             condition = np.minimum(one, other) * CONDITIONS + np.maximum(one, other)
         same = np.arange(len(left)) < len(within)
-        pairs = Pairings(same, codes[left], codes[right], condition=condition)
-        return ItemPairs(x, y, left, right, sizes), pairs
+        pairings = Pairings(same, draws.source[left], draws.source[right], condition=condition)
+        x, y = self.values[draws.first_side].mean(1), self.values[draws.second_side].mean(1)
+        return ItemPairs(x, y, left, right, sizes), pairings
+
+    def _draws(self, sizes: Sizes, rng: np.random.Generator) -> "_Draws":
+        """Each draw takes the next replicates round a shuffle of its source's, for both sides."""
+        first, second = sizes
+        usable = np.flatnonzero(self.counts >= first)
+        counts = self.counts[usable]
+        per_source = np.minimum(counts, DRAWS_PER_SOURCE)
+        owner = np.repeat(np.arange(len(usable)), per_source)
+        turn = np.arange(len(owner)) - (np.cumsum(per_source) - per_source)[owner]
+        start = turn * (counts // per_source)[owner]
+        places = (start[:, None] + np.arange(first + second)) % counts[owner, None]
+        places += self.starts[usable][owner, None]
+        # Small data are shuffled twice, which gives more same-source pairs.
+        rounds = 2 if len(self.values) < 5000 and counts.max(initial=0) > 3 else 1
+        shuffles = [np.lexsort((rng.random(len(self.source)), self.source)) for _ in range(rounds)]
+        rows = np.vstack([shuffle[places] for shuffle in shuffles])
+        owner = np.tile(owner, rounds)
+        return _Draws(
+            first_side=rows[:, :first],
+            second_side=rows[:, first:],
+            source=self.sources[usable][owner],
+            disjoint=counts[owner] >= first + second,
+            per_source=per_source,
+        )
+
+
+@dataclass(frozen=True)
+class _Draws:
+    """The rows of the replicates on each side of each draw, and the source that they are of.
+
+    Only a ``disjoint`` draw, whose sides share no replicate, makes a same-source pair.
+    """
+
+    first_side: Ints
+    second_side: Ints
+    source: Ints
+    disjoint: Bools
+    per_source: Ints
+
+    def one_of_each(self, places: Ints, rng: np.random.Generator) -> Ints:
+        """A random draw of the source at each of these places."""
+        starts = np.cumsum(self.per_source) - self.per_source
+        return starts[places] + rng.integers(self.per_source[places])
 
 
 def rounding_steps(values: Floats) -> Floats:

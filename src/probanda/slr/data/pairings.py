@@ -16,7 +16,7 @@ FEWEST_UNITS = 2
 _COLUMNS = "same", "a", "b", "condition", "row"
 INDEPENDENT = (
     "No source ids were given, so rows were taken as independent. If they share sources, the "
-    "limits and intervals are too generous: give --source-a and --source-b."
+    "limits and intervals are too generous: give ⟦source_a⟧ and ⟦source_b⟧."
 )
 
 

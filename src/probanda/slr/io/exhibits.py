@@ -1,27 +1,26 @@
-"""A case's known and questioned samples: reading them, checking them and comparing them."""
+"""A case's known and questioned samples, read and checked."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import polars as pl
 
-from probanda import capacity, tables
+from probanda import tables
 from probanda.arrays import Bools, Floats
-from probanda.errors import InputError, check_count, listing
+from probanda.errors import InputError, listing
+from probanda.provenance import InputFile, given_as
+from probanda.slr.data.features import Features
 from probanda.slr.data.measurements import Measurements
-from probanda.slr.io.features import Features
+from probanda.slr.io.features import read_features
 from probanda.slr.io.read_measurements import (
     averaged_items,
     item_columns,
     shared_ids,
     without_copies,
 )
-from probanda.slr.weighing.matching import Matcher
-from probanda.slr.weighing.weighed import Weighed
 from probanda.tables import Coded, Form, Table
-from probanda.wording import counted
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ class Exhibits:
         table = tables.read(data, [*features.names, *source], form)
         table.refuse_summary_rows(table.columns)
         notes = list(table.notes)
-        found = [name for name in source if table.optional_role(None, [name], "--source")]
+        found = [name for name in source if table.optional_role(None, [name], "source")]
         columns = [table.column(name) for name in (source if found else [])]
         if not columns and (usual := table.find("source")):
             columns = [usual]
@@ -57,7 +56,7 @@ class Exhibits:
         if pooled and len(table.files) > 1:
             table, columns = table.with_file_names("source"), ["source"]
             notes.append(f"Each {role} file was taken as one source, as none has a column of them.")
-        values = features.read(table)
+        values = read_features(table, features)
         if columns:
             (coded,) = table.ids(columns)
             notes += shared_ids(table, coded, values, columns)
@@ -76,6 +75,10 @@ class Exhibits:
         items = without_copies(items, table.name, notes)
         return cls(role, items, coded.names, table, pooled, tuple(notes))
 
+    @property
+    def inputs(self) -> tuple[InputFile, ...]:
+        return given_as(self.role, self.table.inputs)
+
 
 def rows_among(rows: Floats, others: Floats) -> Bools:
     """Whether each row is also one of the others."""
@@ -87,7 +90,7 @@ def notes_on(known: Exhibits, questioned: Exhibits, sheet: str | None) -> list[s
     if sheet and known.table.files == questioned.table.files:
         book = known.table.name
         raise InputError(
-            f"--sheet would compare one sheet of {book} with itself. Give each side its own, as "
+            f"⟦sheet⟧ would compare one sheet of {book} with itself. Give each side its own, as "
             f"{book}#SHEET."
         )
     notes = [*known.notes, *questioned.notes]
@@ -97,52 +100,3 @@ def notes_on(known: Exhibits, questioned: Exhibits, sheet: str | None) -> list[s
             "compared with itself overstates the evidence; check that the files are right."
         )
     return notes
-
-
-def compare(
-    matcher: Matcher, known: Exhibits, questioned: Exhibits, top: int | None, jobs: int | None
-) -> tuple[Weighed, list[str]]:
-    """Every known source against every questioned one, with what the user should know."""
-    notes: list[str] = []
-    pairs = len(known.names) * len(questioned.names)
-    if top is None:
-        where = "Every known against every questioned source, without --top"
-        capacity.check(where, pairs, capacity.ROWS, "results")
-    else:
-        check_count("--top", top, 1, capacity.ROWS)
-    notes += [note for side in (known, questioned) for note in _discord(matcher, side)]
-    a, b = (np.unique(side.data.counts).tolist() for side in (known, questioned))
-    if past := [f"{k} v {q}" for k in a for q in b if matcher.sizes_for(k, q) != (k, q)]:
-        notes.append(
-            f"Replicate counts of {listing(past)} are past those calibrated, so those LRs are "
-            "conservative: no stronger than subsets of a calibrated size give."
-        )
-    cases = matcher.compare(known.data, questioned.data, top, jobs)
-    return replace(
-        cases,
-        known=known.names.gather(np.asarray(cases.known)).to_numpy(),
-        questioned=questioned.names.gather(np.asarray(cases.questioned)).to_numpy(),
-        compared=pairs,
-    ), notes
-
-
-def _discord(matcher: Matcher, samples: Exhibits) -> Iterator[str]:
-    mixed, wild = matcher.discordant(samples.data)
-    if not len(mixed):
-        return
-    if samples.pooled:
-        raise InputError(
-            f"{samples.table.name} names no source, and its rows differ as much as different "
-            "sources do. Name the column of source ids with --source, or add one."
-        )
-    if wild and len(samples.names) == 1:
-        raise InputError(
-            f"{samples.table.name}: the rows of {samples.names[0]!r} differ far more than one "
-            "source's items do, so their mean stands for none of them. Mend the values, or give "
-            "each item its own id."
-        )
-    yield (
-        f"The replicates of {counted(len(mixed), f'{samples.role} source')} differ as much as "
-        f"different sources do: {listing(samples.names.gather(mixed))}. If they are of several "
-        "sources, give each its own id, as their mean stands for none of them."
-    )

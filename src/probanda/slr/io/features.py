@@ -1,18 +1,16 @@
 """Choosing a table's feature columns, and reading them."""
 
 import re
-from collections.abc import Collection
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self, cast
+from collections.abc import Collection, Sequence
+from typing import cast
 
 import numpy as np
 
 from probanda import capacity
 from probanda.arrays import Bools, Floats, Ints
 from probanda.errors import InputError, listing
-
-if TYPE_CHECKING:
-    from probanda.tables import Table
+from probanda.slr.data.features import Features
+from probanda.tables import Table
 
 _BOOKKEEPING = re.compile(
     r"^(unnamed.*|\.\.\.\d+|#|n[or]\.?|row|index|idx|item|piece|sample|measurement|fold|split\d*"
@@ -20,107 +18,92 @@ _BOOKKEEPING = re.compile(
     r"|(^|[\W_])(id|number|nr|date|day|timestamp)$|^date[\W_]"
 )
 _NUMBERING = "an id, a date, or a number that follows the rows or the replicates"
-_OR = "or leave it out with --features"
+_TEXT = "text or empty"
+_NO_PLAIN_NUMBER = "is no plain number. Mend the column, or leave it out with ⟦features⟧"
 _DATE = r"^(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?$"
 # A pattern that holds over this many rows is no chance.
 LONG_RUN = 12
 
 
-@dataclass(frozen=True)
-class Features:
-    """Column names, and those of them whose logarithm is taken.
+def choose_features(
+    table: Table,
+    patterns: Sequence[str],
+    log: Sequence[str],
+    taken: Collection[str],
+    design: Ints | Bools,
+) -> tuple[Features, list[str]]:
+    """The features and notes on them. A column that is named outright is always used.
 
-    Rows are sorted by the columns ``sort_by``, or else by all in the order of their names, so that
-    neither the order of a file's rows nor that of its columns matters.
+    Patterns, and the default of every column, pass over text and bookkeeping numbers.
+    ``design`` is each item's source, or whether each comparison is of the same source.
     """
-
-    names: tuple[str, ...]
-    logged: tuple[str, ...] = ()
-    sort_by: tuple[str, ...] = ()
-
-    @property
-    def sorting(self) -> list[int]:
-        place = {name: index for index, name in enumerate(self.names)}
-        return [place[name] for name in self.sort_by or sorted(self.names, key=_letters)]
-
-    @classmethod
-    def choose(
-        cls,
-        table: "Table",
-        patterns: list[str],
-        log: list[str],
-        taken: Collection[str],
-        design: Ints | Bools,
-    ) -> tuple[Self, list[str]]:
-        """The features and notes on them. A column that is named outright is always used.
-
-        Patterns, and the default of every column, pass over text and bookkeeping numbers.
-        ``design`` is each item's source, or whether each comparison is of the same source.
-        """
-        source = None if design.dtype == bool else cast(Ints, design)
-        names: list[str] = []
-        suspect: list[str] = []
-        passed: dict[str, list[str]] = {"text or empty": [], _NUMBERING: []}
-        for pattern in patterns or ["*"]:
-            outright = table.find(pattern)
-            if outright in taken:
-                raise InputError(f"{outright!r} holds ids or the truth; it cannot be a feature.")
-            for column in table.matching(pattern, "--features"):
-                if column in taken or column in names:
-                    continue
-                if not outright and not table.mostly_numbers(column):
-                    if (spoilt := table.nearly_numbers(column)) is not None:
-                        table.refuse(spoilt, column, f"is no plain number. Mend the column, {_OR}")
-                    passed["text or empty"].append(column)
-                elif not outright and _is_bookkeeping(table, column, source):
-                    passed[_NUMBERING].append(column)
-                else:
-                    names.append(column)
-                    if not outright:
-                        _refuse_giveaway(table, column, design)
-                    if not outright and _follows_the_rows(table.numbers(column), source):
-                        suspect.append(column)
-        # If every column follows the rows, the file was simply written in order.
-        if len(suspect) < len(names):
-            names = [name for name in names if name not in suspect]
-            passed[_NUMBERING] += suspect
-        notes = [
-            f"Not used as a feature, being {what}: {listing(columns, 20)}."
-            for what, columns in passed.items()
-            if columns
-        ]
-        if not names:
-            raise InputError(
-                f"{table.name} has no numeric column to use. Name one with --score or --features. "
-                + " ".join(notes)
-            )
-        capacity.check(table.name, len(names), capacity.FEATURES, "features")
-        logged = [c for p in log for c in table.matching(p, "--log") if table.find(p) or c in names]
-        if stray := [column for column in logged if column not in names]:
-            raise InputError(f"--log names {listing(stray)}, which is not among the features.")
-        if not patterns:
-            notes.insert(0, f"Features: {listing(names, 12)}. Choose others with --features.")
-        return cls(tuple(names), tuple(name for name in names if name in logged)), notes
-
-    def read(self, table: "Table") -> Floats:
-        columns = []
-        for name in self.names:
-            column = table.column(name)
-            values = table.numbers(column)
-            table.refuse(abs(values) > 1e150, column, "is too large. Rescale it, or use its log")
-            if name in self.logged:
-                table.refuse(values <= 0, column, "has no logarithm. It must be above 0 for --log")
-                values = np.log10(values)
-            columns.append(values)
-        return columns[0][:, None] if len(columns) == 1 else np.column_stack(columns)
+    names, passed = _sorted_out(table, patterns or ["*"], taken, design)
+    notes = [
+        f"Not used as a feature, being {what}: {listing(columns, 20)}."
+        for what, columns in passed.items()
+        if columns
+    ]
+    if not names:
+        cause = f"{table.name} has no numeric column to use. Name one with ⟦score⟧ or ⟦features⟧."
+        raise InputError(" ".join([cause, *notes]))
+    capacity.check(table.name, len(names), capacity.FEATURES, "features")
+    logged = [c for p in log for c in table.matching(p, "log") if table.find(p) or c in names]
+    if stray := [column for column in logged if column not in names]:
+        raise InputError(f"⟦log⟧ names {listing(stray)}, which is not among the features.")
+    if not patterns:
+        notes.insert(0, f"Features: {listing(names, 12)}. Choose others with ⟦features⟧.")
+    return Features(tuple(names), tuple(name for name in names if name in logged)), notes
 
 
-def _letters(name: str) -> str:
-    """A heading, however its words are written."""
-    return re.sub(r"[\W_]", "", name.casefold())
+def read_features(table: Table, features: Features) -> Floats:
+    columns = []
+    for name in features.names:
+        column = table.column(name)
+        values = table.numbers(column)
+        table.refuse(abs(values) > 1e150, column, "is too large. Rescale it, or use its log")
+        if name in features.logged:
+            table.refuse(values <= 0, column, "has no logarithm. It must be above 0 for ⟦log⟧")
+            values = np.log10(values)
+        columns.append(values)
+    return columns[0][:, None] if len(columns) == 1 else np.column_stack(columns)
 
 
-def _is_bookkeeping(table: "Table", column: str, source: Ints | None) -> bool:
+def _sorted_out(
+    table: Table, patterns: Sequence[str], taken: Collection[str], design: Ints | Bools
+) -> tuple[list[str], dict[str, list[str]]]:
+    """The columns to use, and those that are passed over, by what they hold."""
+    source = None if design.dtype == bool else cast(Ints, design)
+    names: list[str] = []
+    suspect: list[str] = []
+    passed: dict[str, list[str]] = {_TEXT: [], _NUMBERING: []}
+    for pattern in patterns:
+        outright = table.find(pattern)
+        if outright in taken:
+            raise InputError(f"{outright!r} holds ids or the truth; it cannot be a feature.")
+        for column in table.matching(pattern, "features"):
+            if column in taken or column in names:
+                continue
+            if outright:
+                names.append(column)
+            elif not table.mostly_numbers(column):
+                if (spoilt := table.nearly_numbers(column)) is not None:
+                    table.refuse(spoilt, column, _NO_PLAIN_NUMBER)
+                passed[_TEXT].append(column)
+            elif _is_bookkeeping(table, column, source):
+                passed[_NUMBERING].append(column)
+            else:
+                _refuse_giveaway(table, column, design)
+                names.append(column)
+                if _follows_the_rows(table.numbers(column), source):
+                    suspect.append(column)
+    # If every column follows the rows, the file was simply written in order.
+    if len(suspect) < len(names):
+        names = [name for name in names if name not in suspect]
+        passed[_NUMBERING] += suspect
+    return names, passed
+
+
+def _is_bookkeeping(table: Table, column: str, source: Ints | None) -> bool:
     """Row, id and replicate numbers tell sources apart without measuring anything."""
     if table.text(column).str.contains(_DATE).all():
         return True
@@ -131,7 +114,9 @@ def _is_bookkeeping(table: "Table", column: str, source: Ints | None) -> bool:
     try:
         values = table.numbers(column)
     except InputError as error:
-        raise InputError(f"{error} To leave the column out, use --features.") from None
+        raise InputError(
+            f"{error.message.marked} To leave the column out, use ⟦features⟧."
+        ) from None
     if (values % 1).any() or len(values) < 4 or np.ptp(values) == 0:
         return False
     if len(np.unique(values)) == len(values) == np.ptp(values) + 1 or not np.ptp(np.diff(values)):
@@ -140,7 +125,7 @@ def _is_bookkeeping(table: "Table", column: str, source: Ints | None) -> bool:
     return bool(len(within) and (within == 1).all())
 
 
-def _refuse_giveaway(table: "Table", column: str, design: Ints | Bools) -> None:
+def _refuse_giveaway(table: Table, column: str, design: Ints | Bools) -> None:
     """Such a column makes any system look perfect. It may also be real, so the user must say."""
     values = table.numbers(column)
     if len(values) < LONG_RUN or np.ptp(values) == 0:
@@ -163,7 +148,7 @@ def _refuse_giveaway(table: "Table", column: str, design: Ints | Bools) -> None:
         )
     if gives_away:
         raise InputError(
-            f"{table.name}: the column {column!r} {cause}. Name the features with --features, and "
+            f"{table.name}: the column {column!r} {cause}. Name the features with ⟦features⟧, and "
             "include it only if it is measured as it would be in a case."
         )
 

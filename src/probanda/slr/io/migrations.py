@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from probanda.arrays import Floats
-from probanda.slr.calibration.misleading import lower_ends
+from probanda.slr.calibration.bins import lower_ends
 from probanda.slr.io import schema
 from probanda.slr.safeguards.gaps import ALWAYS_GROSS, Gaps
 from probanda.slr.safeguards.population import Population

@@ -2,30 +2,35 @@
 
 import hashlib
 import json
+import os
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from pydantic import ValidationError
 
-from probanda import capacity, output
+from probanda import capacity
+from probanda.constructions import CONSTRUCTIONS
 from probanda.errors import InputError
-from probanda.result import InputFile
+from probanda.paths import File, name_of, place_of, read_bytes
+from probanda.provenance import InputFile
 from probanda.slr.data.measurements import ItemPairs
 from probanda.slr.io import schema
 from probanda.slr.io.migrations import MIGRATIONS
-from probanda.slr.jobs.system import FORMAT_VERSION, System
-from probanda.slr.results.guarantees import BOUNDED_LR
+from probanda.slr.results.fitted import FORMAT_VERSION, Fitted
 
 FORMAT = "probanda-slr-model"
 _NONSENSE = ValueError, LookupError, TypeError, AttributeError, AssertionError, ArithmeticError
 _AGAIN = "Restore it from a backup, or fit the model again."
 
 
-def save(system: System, path: output.StrPath, force: bool) -> None:
-    text = enveloped(schema.described(system), str(path))
-    output.write(path, "model", text, system.provenance.hashes, force)
+def encoded(model: Fitted) -> bytes:
+    if not schema.holds(model.scorer):
+        raise InputError(
+            f"The scorer {model.scorer_name!r} is your own code, and a model file holds only "
+            "plain data. Use a built-in scorer, or fit a model to that scorer's scores."
+        )
+    return enveloped(schema.described(model), "The model").encode()
 
 
 def enveloped(model: dict[str, Any], name: str, version: int = FORMAT_VERSION) -> str:
@@ -35,28 +40,25 @@ def enveloped(model: dict[str, Any], name: str, version: int = FORMAT_VERSION) -
     return f'{json.dumps(head)[:-1]}, "model":\n{body}}}\n'
 
 
-def load(path: output.StrPath) -> System:
-    """Open a saved model. The file is plain data, and opening it runs no code from it."""
-    try:
-        capacity.check(str(path), Path(path).stat().st_size, capacity.MODEL_BYTES, "bytes of model")
-        content = Path(path).read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    model, version = _unwrapped(content, str(path))
+def read(file: File) -> Fitted:
+    content = read_bytes(file, capacity.MODEL_BYTES)
+    path = str(file) if isinstance(file, str | os.PathLike) else name_of(file)
+    model, version = _unwrapped(content, path)
     try:
         with np.errstate(all="ignore"):
             for older in range(version, FORMAT_VERSION):
                 model = MIGRATIONS[older](model)
-            system: System = schema.Model.model_validate(model).built()
+            system: Fitted = schema.Model.model_validate(model).built()
             _try_out(system)
     except _NONSENSE as error:
         cause = error.errors()[0]["msg"] if isinstance(error, ValidationError) else error
         raise InputError(f"{path} does not hold a usable model ({cause}). {_AGAIN}") from None
-    return replace(system, origin=InputFile(Path(path).name, hashlib.sha256(content).hexdigest()))
+    digest = hashlib.sha256(content).hexdigest()
+    return replace(system, origin=InputFile(name_of(file), digest, "model", place_of(file)))
 
 
 def _unwrapped(content: bytes, name: str) -> tuple[Any, int]:
-    foreign = f"{name} is not a Probanda model. Make one with `probanda slr fit`."
+    foreign = f"{name} is not a Probanda model. Make one with ⟦slr fit⟧."
     try:
         file = json.loads(content)
     except (ValueError, RecursionError):
@@ -76,11 +78,11 @@ def _unwrapped(content: bytes, name: str) -> tuple[Any, int]:
     return file.get("model"), version
 
 
-def _try_out(system: System) -> None:
+def _try_out(system: Fitted) -> None:
     """Raise unless the parts of a model fit together."""
     if len(system.sizes) != len(system.calibrations) or system.sizes[0] != (1, 1):
         raise ValueError("its calibrations do not match its replicate counts")
-    if system.construction not in BOUNDED_LR:
+    if system.construction not in CONSTRUCTIONS:
         raise ValueError("its construction is unknown")
     if sorted(set(system.features.sorting)) != sorted(system.features.sorting):
         raise ValueError("it sorts by a feature twice")

@@ -7,12 +7,16 @@ import polars as pl
 import scipy
 
 from probanda import capacity, tables
-from probanda.arrays import Bools, Floats, Ints, is_table, vector
+from probanda.arrays import Bools, Floats, Ints, vector
 from probanda.errors import InputError, listing
+from probanda.paths import is_table
+from probanda.provenance import InputFile, given_as
+from probanda.slr.data.features import Features
+from probanda.slr.data.loaded import Loaded
 from probanda.slr.data.pairings import INDEPENDENT, Pairings
 from probanda.slr.data.score_table import ScoreTable
-from probanda.slr.io.features import Features
-from probanda.slr.io.layout import Layout, Loaded
+from probanda.slr.io.features import choose_features, read_features
+from probanda.slr.io.table_options import TableOptions
 from probanda.tables import Table, labels
 from probanda.tables.counts import count_column
 from probanda.wording import counted
@@ -20,12 +24,14 @@ from probanda.wording import counted
 Sides = list[list[str]]
 
 
-def load_lists(same: tables.Data, different: tables.Data, layout: Layout) -> Loaded:
+def load_lists(same: tables.Data, different: tables.Data, options: TableOptions) -> Loaded:
     scores, read = [], []
+    inputs: list[InputFile] = []
     for data, name in (same, "same"), (different, "different"):
         if is_table(data):
-            values, table = tables.read_list(data, layout.sheet)
+            values, table = tables.read_list(data, options.sheet)
             read.append(table)
+            inputs += given_as(name, table.inputs)
         else:
             values = vector(data, f"{name}-source scores")
         scores.append(values)
@@ -36,54 +42,50 @@ def load_lists(same: tables.Data, different: tables.Data, layout: Layout) -> Loa
     notes = [note for table in read for note in table.notes]
     rows = Pairings(np.repeat([True, False], [len(each) for each in scores]))
     values = np.concatenate(scores)[:, None]
-    kept = _off_the_diagonal(values[:, 0], rows, layout, "The same-source list", notes)
+    kept = _off_the_diagonal(values[:, 0], rows, options, "The same-source list", notes)
     return Loaded(
         data=ScoreTable.of(values[kept], rows.select(kept), [0]),
         features=Features(("score",)),
-        inputs=tuple(file for table in read for file in table.inputs),
+        inputs=tuple(inputs),
         notes=(*notes, INDEPENDENT),
     )
 
 
-def load_comparisons(table: Table, layout: Layout, features: Features | None) -> Loaded:
-    truth = table.optional_role(layout.truth, labels.TRUTH_COLUMNS, "--truth")
-    sides, items = _source_columns(table, layout, truth), _item_columns(table, layout)
-    table = _without_self_comparisons(table, sides, items, truth, layout)
+def load_comparisons(table: Table, options: TableOptions, features: Features | None) -> Loaded:
+    truth = table.optional_role(options.truth, labels.TRUTH_COLUMNS, "truth")
+    sides, items = _source_columns(table, options, truth), _item_columns(table, options)
+    table = _without_self_comparisons(table, sides, items, truth, options)
     notes = list(table.notes)
-    rows, names = _pairs(table, sides, items, truth, layout, notes)
-    condition, conditions = layout.conditions(table)
+    rows, names = _pairs(table, sides, items, truth, options, notes)
+    condition, conditions = options.conditions(table)
     rows = replace(rows, condition=condition)
     taken = [
         *(name for side in sides for name in side),
         *items,
         truth or "",
-        layout.by_column(table),
+        options.by_column(table),
     ]
-    if layout.count and (chosen := count_column(table, layout.count, taken)):
+    if options.count and (chosen := count_column(table, options.count, taken)):
         taken.append(chosen)
-    if layout.ratios:
-        features = Features((table.column(layout.score[0]),))
-        values = _log_ratios(table, features.names[0], layout.ratios == "plain")[:, None]
+    if options.ratios:
+        features = Features((table.column(options.score[0]),))
+        values = _log_ratios(table, features.names[0], options.ratios == "plain")[:, None]
     else:
         if features is None:
-            patterns = layout.score + layout.features
-            if not patterns and (not sides or table.optional_role(None, ["score"], "--score")):
-                patterns = [table.role(None, ["score"], "--score")]
-            features, found = Features.choose(table, patterns, layout.log, taken, rows.same)
+            patterns = options.score + options.features
+            if not patterns and (not sides or table.optional_role(None, ["score"], "score")):
+                patterns = (table.role(None, ["score"], "score"),)
+            features, found = choose_features(table, patterns, options.log, taken, rows.same)
             notes += found
-        values = features.read(table)
+        values = read_features(table, features)
     # With ids, a row is one comparison of known sources, and a column n counts something else.
-    tallied = layout.count or names is None
-    if tallied and (count := count_column(table, layout.count, [*taken, *features.names])):
-        times = table.counts(count)
-        capacity.check(table.name, times.sum(), capacity.ROWS, "comparisons")
+    tallied = options.count or names is None
+    if tallied and (count := count_column(table, options.count, [*taken, *features.names])):
+        each = _repeated_rows(table, count)
         notes.append(f"Each row stands as often as the column {count!r} says.")
-        values, rows = (
-            np.repeat(values, times, axis=0),
-            rows.select(np.repeat(np.arange(len(times)), times)),
-        )
-    if not (items or layout.ratios) and len(values):
-        kept = _off_the_diagonal(values[:, 0], rows, layout, table.name, notes)
+        values, rows = values[each], rows.select(each)
+    if not (items or options.ratios) and len(values):
+        kept = _off_the_diagonal(values[:, 0], rows, options, table.name, notes)
         if not kept.all():
             values, rows = values[kept], rows.select(kept)
     return Loaded(
@@ -96,26 +98,33 @@ def load_comparisons(table: Table, layout: Layout, features: Features | None) ->
     )
 
 
-def _source_columns(table: Table, layout: Layout, truth: str | None) -> Sides:
-    matrix = " If it is a score matrix, give --layout matrix." * _looks_like_a_matrix(table)
-    if matrix and not (layout.source_b or table.find("source_b") or truth):
-        raise InputError(f"{table.name} has no column 'source_b'.{matrix}")
-    if layout.source_a or layout.source_b or table.optional_role(None, ["source_a"], "--source-a"):
+def _repeated_rows(table: Table, count: str) -> Ints:
+    times = table.counts(count)
+    capacity.check(table.name, times.sum(), capacity.ROWS, "comparisons")
+    return np.repeat(np.arange(len(times)), times)
+
+
+def _source_columns(table: Table, options: TableOptions, truth: str | None) -> Sides:
+    if not (options.source_b or table.find("source_b") or truth) and _looks_like_a_matrix(table):
+        raise InputError(
+            f"{table.name} has no column 'source_b'. If it is a score matrix, give ⟦layout=matrix⟧."
+        )
+    if options.source_a or options.source_b or table.optional_role(None, ["source_a"], "source_a"):
         sides = [
-            [table.column(name, option=f"--source-{side}") for name in names or [f"source_{side}"]]
-            for side, names in (("a", layout.source_a), ("b", layout.source_b))
+            [table.column(name, option=f"source_{side}") for name in names or [f"source_{side}"]]
+            for side, names in (("a", options.source_a), ("b", options.source_b))
         ]
         if len(sides[0]) != len(sides[1]) or sides[0] == sides[1]:
-            raise InputError("--source-a and --source-b must name equally many, other, columns.")
+            raise InputError("⟦source_a⟧ and ⟦source_b⟧ must name equally many, other, columns.")
         return sides
     if table.find("source_b"):
-        table.column("source_a", option="--source-a")
+        table.column("source_a", option="source_a")
     if truth is None:
         raise InputError(
             f"{table.name} has no column that tells the sources. Comparisons need source_a and "
-            "source_b, or truth; measurements need source. Name them with --source-a and "
-            "--source-b, --truth or --source, or join them with --key. If the samples are in "
-            f"columns, give --layout transposed. Its columns are: {listing(table.columns, 12)}."
+            "source_b, or truth; measurements need source. Name them with ⟦source_a⟧ and "
+            "⟦source_b⟧, ⟦truth⟧ or ⟦source⟧, or join them with ⟦key⟧. If the samples are in "
+            f"columns, give ⟦layout=transposed⟧. Its columns are: {listing(table.columns, 12)}."
         )
     return []
 
@@ -126,16 +135,16 @@ def _looks_like_a_matrix(table: Table) -> bool:
     return len(rest) > 1 and 2 * sum(heading in side for heading in rest) >= len(rest)
 
 
-def _item_columns(table: Table, layout: Layout) -> list[str]:
-    if layout.item and len(layout.item) != 2:
-        raise InputError("For comparisons, --item names the two columns of item ids.")
-    found = [table.column(name, option="--item") for name in layout.item]
+def _item_columns(table: Table, options: TableOptions) -> list[str]:
+    if options.item and len(options.item) != 2:
+        raise InputError("For comparisons, ⟦item⟧ names the two columns of item ids.")
+    found = [table.column(name, option="item") for name in options.item]
     found = found or [column for name in ("item_a", "item_b") if (column := table.find(name))]
     return found if len(found) == 2 else []
 
 
 def _without_self_comparisons(
-    table: Table, sides: Sides, items: list[str], truth: str | None, layout: Layout
+    table: Table, sides: Sides, items: list[str], truth: str | None, options: TableOptions
 ) -> Table:
     """The diagonal of a score matrix compares each item with itself, which no case does."""
     if not items or (sides and items[0] in sides[0]):
@@ -144,7 +153,7 @@ def _without_self_comparisons(
     itself = a.codes == b.codes
     # If no other rows are of the same source, the two sides number their items apart.
     if not itself.any() or (
-        not sides and truth and not (labels.truths(table, truth, layout.map) & ~itself).any()
+        not sides and truth and not (labels.truths(table, truth, options.map) & ~itself).any()
     ):
         return table
     note = f"{counted(int(itself.sum()), 'row')} left out, for comparing an item with itself."
@@ -156,11 +165,11 @@ def _pairs(
     sides: Sides,
     items: list[str],
     truth: str | None,
-    layout: Layout,
+    options: TableOptions,
     notes: list[str],
 ) -> tuple[Pairings, pl.Series | None]:
     """Who is compared in each row, and the names of the sources."""
-    stated = labels.truths(table, truth, layout.map) if truth else None
+    stated = labels.truths(table, truth, options.map) if truth else None
     if sides:
         a, b = table.ids(*sides)
         first, second, names = a.codes, b.codes, a.names
@@ -194,16 +203,16 @@ def _log_ratios(table: Table, column: str, plain: bool) -> Floats:
     values = table.numbers(column, allow_infinite=True)
     if not plain:
         return values
-    table.refuse(values < 0, column, "is no LR, being below 0. For logs, use --log10-lr or --ln-lr")
+    table.refuse(values < 0, column, "is no LR, being below 0. For logs, use ⟦log10_lr⟧ or ⟦ln_lr⟧")
     with np.errstate(divide="ignore"):
         return np.log10(values)
 
 
 def _off_the_diagonal(
-    scores: Floats, rows: Pairings, layout: Layout, name: str, notes: list[str]
+    scores: Floats, rows: Pairings, options: TableOptions, name: str, notes: list[str]
 ) -> Bools:
     """Without item ids, a diagonal shows as a spike of perfect scores among continuous ones."""
-    choice = layout.form.diagonal
+    choice = options.diagonal
     for end in () if choice == "keep" else (scores.min(), scores.max()):
         perfect = next((p for p in (0, 1, 100) if abs(end - p) < 1e-6), None)
         if perfect is None:
@@ -223,6 +232,6 @@ def _off_the_diagonal(
             return ~spike
         raise InputError(
             f"{name}: {found}. If they compare an item with itself, they overstate every LR. Give "
-            "--diagonal drop if they do, and --diagonal keep if they do not."
+            "⟦diagonal=drop⟧ if they do, and ⟦diagonal=keep⟧ if they do not."
         )
     return np.ones(len(scores), bool)

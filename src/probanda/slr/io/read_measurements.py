@@ -1,14 +1,17 @@
 """Reading measured items, and what can be wrong with their rows."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from probanda.arrays import Floats, Ints, scale_of
 from probanda.errors import InputError, listing
+from probanda.slr.data.features import Features
+from probanda.slr.data.loaded import Loaded
 from probanda.slr.data.measurements import Measurements
-from probanda.slr.io.features import Features
-from probanda.slr.io.layout import Layout, Loaded
+from probanda.slr.io.features import choose_features, read_features
+from probanda.slr.io.table_options import TableOptions
 from probanda.tables import Coded, Table
 from probanda.tables.counts import NONE
 from probanda.wording import counted
@@ -18,26 +21,28 @@ _ITEMS = "item", "fragment", "piece", "specimen"
 COLLIDING = 3
 
 
-def load_measurements(table: Table, layout: Layout, features: Features | None = None) -> Loaded:
-    table, columns = _source_columns(table, layout)
+def load_measurements(
+    table: Table, options: TableOptions, features: Features | None = None
+) -> Loaded:
+    table, columns = _source_columns(table, options)
     (source,) = table.ids(columns)
     table.refuse_summary_rows(table.columns)
-    item = item_columns(table, columns, layout.item, used=[layout.by_column(table)])
+    item = item_columns(table, columns, options.item, used=[options.by_column(table)])
     notes = list(table.notes)
     chosen = features is None
     if features is None:
-        taken = [*columns, *item, layout.by_column(table)]
-        features, found = Features.choose(table, layout.features, layout.log, taken, source.codes)
+        taken = [*columns, *item, options.by_column(table)]
+        features, found = choose_features(table, options.features, options.log, taken, source.codes)
         notes += found
-    values = features.read(table)
+    values = read_features(table, features)
     if chosen and not (varying := np.ptp(values, axis=0) > 0).all():
         if not varying.any():
-            raise InputError(f"{table.name}: every feature is constant. Check --features.")
+            raise InputError(f"{table.name}: every feature is constant. Check ⟦features⟧.")
         names = np.array(features.names)
         notes.append(f"Not used as a feature, being constant: {listing(names[~varying])}.")
         features, values = replace(features, names=(*names[varying].tolist(),)), values[:, varying]
     notes += shared_ids(table, source, values, columns)
-    condition, conditions = layout.conditions(table)
+    condition, conditions = options.conditions(table)
     values, rows = averaged_items(table, values, columns, item)
     if item:
         notes.append(f"{counted(len(table), 'row')} were averaged into {len(rows):,} items.")
@@ -56,20 +61,22 @@ def load_measurements(table: Table, layout: Layout, features: Features | None = 
     )
 
 
-def _source_columns(table: Table, layout: Layout) -> tuple[Table, list[str]]:
-    if not layout.source and not table.nearest("source", 0.75):
+def _source_columns(table: Table, options: TableOptions) -> tuple[Table, list[str]]:
+    if not options.source and not table.nearest("source", 0.75):
         if len(table.files) > 1:
             note = "There is no column of sources, so each file was taken as one source."
             table = replace(table.with_file_names("source"), notes=(*table.notes, note))
         elif any(table.transposed):
             return table, table.columns[:1]
-    return table, [table.column(name, option="--source") for name in layout.source or ["source"]]
+    return table, [table.column(name, option="source") for name in options.source or ["source"]]
 
 
-def item_columns(table: Table, source: list[str], named: list[str], used: list[str]) -> list[str]:
+def item_columns(
+    table: Table, source: list[str], named: Sequence[str], used: list[str]
+) -> list[str]:
     """The columns whose rows are readings of one item. Unsaid, they would pass as items."""
     if named:
-        return [] if named == [NONE] else [table.column(name, option="--item") for name in named]
+        return [] if NONE in named else [table.column(name, option="item") for name in named]
     for column in filter(None, map(table.find, _ITEMS)):
         if column in (*source, *used) or table.text(column).has_nulls():
             continue
@@ -78,8 +85,8 @@ def item_columns(table: Table, source: list[str], named: list[str], used: list[s
             if column == table.find("item"):
                 return [column]
             raise InputError(
-                f"{table.name}: several rows share a value of {column!r}. Give --item {column} if "
-                f"they are readings of one item, and --item {NONE} if each row is an item."
+                f"{table.name}: several rows share a value of {column!r}. Give ⟦item={column}⟧ if "
+                f"they are readings of one item, and ⟦item={NONE}⟧ if each row is an item."
             )
     return []
 
@@ -103,20 +110,20 @@ def shared_ids(table: Table, source: Coded, values: Floats, columns: list[str]) 
     if len(far) > len(again) / 4:
         raise InputError(
             f"{table.name} share source ids whose measurements differ as other sources' do: "
-            f"{listing(source.names.gather(far // len(table.files)))}. Give --source "
-            f"file,{','.join(columns)} to keep the files' sources apart, or put those that belong "
-            "together in one file."
+            f"{listing(source.names.gather(far // len(table.files)))}. Give "
+            f"⟦source=file,{','.join(columns)}⟧ to keep the files' sources apart, or put "
+            "those that belong together in one file."
         )
     return [f"Source ids in more than one file were taken as one source each: {len(again):,}."]
 
 
 def averaged_items(
-    table: Table, values: Floats, source: list[str], item: list[str]
+    table: Table, values: Floats, source: list[str], item: Sequence[str]
 ) -> tuple[Floats, Ints]:
     """Average the rows of each item; return the means and the first row of each."""
     if not item:
         return values, np.arange(len(values))
-    (coded,) = table.ids(source + item)
+    (coded,) = table.ids([*source, *item])
     order = np.argsort(coded.codes, kind="stable")
     items = Measurements(values[order], coded.codes[order])
     return items.means, order[items.starts]
@@ -138,8 +145,8 @@ def _twins(data: Measurements, source: Coded) -> list[str]:
     alike = np.flatnonzero(~np.diff(data.means[order], axis=0).any(1))
     twins = []
     for one, other in zip(order[alike[:1000]], order[alike[:1000] + 1], strict=True):
-        rows = (data.values[data.starts[i] :][: data.counts[i]] for i in (one, other))
-        if np.array_equal(next(rows), next(rows)):
+        first, second = (data.values[data.starts[i] :][: data.counts[i]] for i in (one, other))
+        if np.array_equal(first, second):
             twins.append(" and ".join(source.names[int(data.sources[i])] for i in (one, other)))
     if not twins:
         return []

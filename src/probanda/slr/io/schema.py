@@ -11,13 +11,23 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt
 from pydantic_core import core_schema
 
-from probanda import result, verbal
-from probanda.slr import safeguards, scorers
+from probanda import provenance, verbal
+from probanda.plain import plain
+from probanda.slr import safeguards
 from probanda.slr.calibration import calibration, misleading
-from probanda.slr.io import features
-from probanda.slr.jobs import system
+from probanda.slr.data import features
+from probanda.slr.results import fitted
 from probanda.slr.safeguards import gaps, population, ranges
-from probanda.slr.scorers import forest_views, fusion, logs, simple, stabiliser, trees, two_level
+from probanda.slr.scorers import (
+    committee,
+    forest_views,
+    fusion,
+    logs,
+    simple,
+    stabiliser,
+    trees,
+    two_level,
+)
 from probanda.slr.validation import criteria
 from probanda.stats import estimate
 
@@ -65,13 +75,24 @@ def described(value: Any) -> Any:
     """An object in memory as the plain data of a file."""
     if isinstance(value, tuple):
         return [described(each) for each in value]
-    part = next((each for each in Part.__subclasses__() if each.builds is type(value)), None)
-    if part is None:
-        return result.plain(value)
-    return {
-        name: field.default if name == "kind" else described(getattr(value, name))
-        for name, field in part.model_fields.items()
-    }
+    if (part := _part_for(value)) is None:
+        return plain(value)
+    data = {}
+    for name, field in part.model_fields.items():
+        own = field.default if name == "kind" else described(getattr(value, name))
+        # A field that may be left out is, while it says nothing.
+        if name == "kind" or field.is_required() or own != plain(field.default):
+            data[name] = own
+    return data
+
+
+def holds(scorer: Any) -> bool:
+    return _part_for(scorer) is not None
+
+
+def _part_for(value: Any) -> type[Part] | None:
+    parts = {part.builds: part for part in Part.__subclasses__()}
+    return next((parts[kind] for kind in type(value).__mro__ if kind in parts), None)
 
 
 class Features(Part):
@@ -170,7 +191,7 @@ class Blend(Part):
 
 
 class Committee(Part):
-    builds = scorers.Committee
+    builds = committee.Committee
     kind: Literal["committee"] = "committee"
     members: tuple[Annotated[Distance | TwoLevel | Blend, Field(discriminator="kind")], ...] = (
         Field(min_length=1)
@@ -278,9 +299,10 @@ class Verdict(Part):
 
 
 class InputFile(Part):
-    builds = result.InputFile
+    builds = provenance.InputFile
     name: str
     sha256: str
+    option: str = ""
 
 
 class Scale(Part):
@@ -306,15 +328,16 @@ class Record(Part):
 
 
 class Provenance(Part):
-    builds = result.Provenance
+    builds = provenance.Provenance
     inputs: tuple[InputFile, ...]
     options: dict[str, Any]
     seed: int
     version: str
+    job: str = ""
 
 
 class Model(Part):
-    builds = system.System
+    builds = fitted.Fitted
     takes: Literal["scores", "comparison features", "measurements"]
     features: Features
     source_columns: Names

@@ -1,128 +1,113 @@
 """``case``: the SLR for one specific source, from its own known samples and a population."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from probanda import tables
-from probanda.arrays import Floats, Ints
-from probanda.errors import InputError, check_seed, choose
-from probanda.result import Provenance, given
-from probanda.slr.calibration.calibration import Calibration, fit_calibration
-from probanda.slr.calibration.methods import CALIBRATORS
+from probanda.errors import InputError
+from probanda.options.base import takes
+from probanda.options.slr import CaseOptions, Statement
+from probanda.provenance import Provenance, given_as
+from probanda.slr.calibration.calibration import Calibration
 from probanda.slr.data.measurements import ItemPairs, Measurements
-from probanda.slr.data.pairings import Pairings
 from probanda.slr.io.exhibits import Exhibits, notes_on, rows_among
-from probanda.slr.io.layout import Layout
 from probanda.slr.io.read_measurements import load_measurements
+from probanda.slr.io.table_options import TableOptions
 from probanda.slr.results.evaluation import Evaluation
 from probanda.slr.safeguards import ItemSafeguards
-from probanda.slr.safeguards.items import Move
-from probanda.slr.scorers import Scorer, apply, learner_for
-from probanda.slr.weighing.training import MOST_PAIRS, Scored, Trained, joined, train
+from probanda.slr.scorers import learner_for
+from probanda.slr.weighing.specific import SpecificSource
+from probanda.slr.weighing.training import train
 from probanda.slr.weighing.weighed import Weighed
-from probanda.tables import Names
 from probanda.verbal import scale_named
 from probanda.wording import ratio
 
-CONSTRUCTIONS = ("specific-source", "anchored", "trace-anchored", "general-match")
 FEW_KNOWN = 10
 
 
-def case(
-    *,
-    known: tables.Data,
-    questioned: tables.Data,
-    population: tables.Data,
-    construction: str = "specific-source",
-    source: Names = None,
-    item: Names = None,
-    features: Names = None,
-    log: Names = None,
-    where: tables.Conditions = None,
-    sheet: str | None = None,
-    layout: str | None = None,
-    key: tables.Data = None,
-    scorer: Any = None,
-    calibrator: str = "spline",
-    scale: str = "evett",
-    seed: int = 0,
-    jobs: int | None = None,
-) -> Evaluation:
+@takes(CaseOptions)
+def case(options: CaseOptions) -> Evaluation:
     """The SLR that each questioned source is the known one, against one from the population.
-
-    ====================  ==========================  =================================
-    construction          same-source scores          different-source scores
-    ====================  ==========================  =================================
-    ``specific-source``   known × known               known × population
-    ``anchored``          known set × one left out    known set × population
-    ``trace-anchored``    known × known               trace × population
-    ``general-match``     known × known               population × population
-    ====================  ==========================  =================================
 
     Every score compares single items, as the calibration scores do. The LR is the geometric mean
     over the case's scores, which is conservative.
-    """
-    check_seed(seed)
-    construction = choose("construction", construction, CONSTRUCTIONS)
-    method, verbal = choose("calibrator", calibrator, CALIBRATORS), scale_named(scale)
-    stated = Layout.of(
-        source=source,
-        item=item,
-        features=features,
-        log=log,
-        where=where,
-        sheet=sheet,
-        layout=layout,
-        key=key,
-    )
-    loaded = load_measurements(stated.read(population), stated)
-    columns = loaded.features, loaded.source, stated.item or loaded.item, tables.Form(sheet, layout)
-    suspects = Exhibits.read(known, "known", *columns)
-    marks = Exhibits.read(questioned, "questioned", *columns)
-    samples, notes = suspects.data, notes_on(suspects, marks, sheet)
-    assert isinstance(loaded.data, Measurements)
-    others = _without_known(loaded.data, samples, notes)
-    if (fewest := int(samples.counts.min())) < 3:
-        copies = "".join(f" ({note})" for note in suspects.notes if "copies" in note)
-        raise InputError(
-            f"{suspects.table.name}: a specific source needs at least 3 known samples to show its "
-            f"own variation; {suspects.names[int(samples.counts.argmin())]!r} has {fewest}"
-            f"{copies}. Add samples, or use `probanda slr fit` and `evaluate`, which learn "
-            "variation from the population."
-        )
-    if len(others.sources) < 3:
-        raise InputError(f"The population needs at least 3 sources; found {len(others.sources)}.")
 
-    learner = learner_for(scorer if scorer is not None else _default(others, notes), others)
-    trained = train(others, learner, [(1, 1)], [seed], jobs)
-    builder = _Builder(others, trained, construction, method, seed)
-    cases, calibrations = _weigh(builder, suspects, marks, loaded.features.names)
-    if fewest < FEW_KNOWN:
-        notes.append(
-            f"Only {fewest} known samples: they show little of the source's own variation, so the "
-            f"interval is wide, and no LR below {ratio(-np.log10(fewest + 1))} can be supported."
-        )
-    notes.append("This case-specific system has no separate validation.")
-    options = given(
-        **stated.options, construction=construction, scorer=learner.name, calibrator=method
+    References
+    ----------
+    Garton, Ommen, Niemi and Carriquiry (2020), "Score-based likelihood ratios to evaluate forensic
+    pattern evidence".
+
+    Examples
+    --------
+    >>> found = slr.case(
+    ...     known="simulated-known.csv",
+    ...     questioned="simulated-trace.csv",
+    ...     population="simulated-glass.csv",
+    ... )
+    >>> bool(found.log10_lr[0] > 0)
+    True
+    """
+    scale, columns = scale_named(options.scale), TableOptions.among(options.values)
+    loaded = load_measurements(columns.read(options.population), columns)
+    item, form = options.item or loaded.item, tables.Form(options.sheet, options.layout)
+    known = Exhibits.read(options.known, "known", loaded.features, loaded.source, item, form)
+    questioned = Exhibits.read(
+        options.questioned, "questioned", loaded.features, loaded.source, item, form
     )
-    inputs = suspects.table.inputs + marks.table.inputs + loaded.inputs
+    notes = notes_on(known, questioned, options.sheet)
+    assert isinstance(loaded.data, Measurements)
+    others = _without_known(loaded.data, known.data, notes)
+    _require_enough(known, others)
+    if options.scorer is None:
+        options = replace(options, scorer=_default(others, notes))
+    learner = learner_for(options.scorer, others)
+    trained = train(others, learner, [(1, 1)], [options.seed], options.jobs)
+    builder = SpecificSource(
+        others, trained, options.construction, options.calibrator, options.seed
+    )
+    cases, calibrations = _weigh(builder, known, questioned, loaded.features.names)
+    inputs = known.inputs + questioned.inputs + given_as("population", loaded.inputs)
     return Evaluation.of(
         cases,
         calibrations=calibrations,
-        construction=construction,
-        scale=verbal,
+        construction=options.construction,
+        scale=scale,
         validation=None,
-        notes=[*loaded.notes, *notes],
-        provenance=Provenance(inputs, options | {"scale": scale}, seed),
+        statement=Statement.among(options.values),
+        notes=[*loaded.notes, *notes, *_cautions(known)],
+        provenance=Provenance.of(options, inputs=inputs),
     )
 
 
+def _require_enough(known: Exhibits, population: Measurements) -> None:
+    if (fewest := int(known.data.counts.min())) < 3:
+        name = known.names[int(known.data.counts.argmin())]
+        sentences = [
+            f"{known.table.name}: a specific source needs at least 3 known samples to show its own "
+            f"variation; {name!r} has {fewest}.",
+            *(note for note in known.notes if "copies" in note),
+            "Add samples, or use ⟦slr fit⟧ and ⟦slr evaluate⟧, which learn variation from the "
+            "population.",
+        ]
+        raise InputError(" ".join(sentences))
+    if (sources := len(population.sources)) < 3:
+        raise InputError(f"The population needs at least 3 sources; found {sources}.")
+
+
+def _cautions(known: Exhibits) -> Iterator[str]:
+    if (fewest := int(known.data.counts.min())) < FEW_KNOWN:
+        yield (
+            f"Only {fewest} known samples: they show little of the source's own variation, so the "
+            f"interval is wide, and no LR below {ratio(-np.log10(fewest + 1))} can be supported."
+        )
+    yield "This case-specific system has no separate validation."
+
+
 def _weigh(
-    builder: "_Builder", suspects: Exhibits, marks: Exhibits, features: tuple[str, ...]
+    builder: SpecificSource, suspects: Exhibits, marks: Exhibits, features: tuple[str, ...]
 ) -> tuple[Weighed, tuple[Calibration, ...]]:
     parts: list[Weighed] = []
     calibrations: list[Calibration] = []
@@ -172,82 +157,3 @@ def _without_known(population: Measurements, known: Measurements, notes: list[st
     if own:
         notes.append(f"Population sources left out for being the known source itself: {len(own)}.")
     return population.only(np.delete(population.sources, list(own)))
-
-
-@dataclass(frozen=True)
-class _Builder:
-    """Scores come from each fold's scorer, against the population sources that it never saw.
-
-    The independent units are the known samples and the population's sources.
-    """
-
-    population: Measurements
-    trained: Trained
-    construction: str
-    method: str
-    seed: int
-
-    def reweigh(self, known: Floats, trace: Floats, _rows: Ints, move: Move) -> Floats:
-        """The log10 LR, were the whole case moved within the population."""
-        known, trace = move(known[None])[0], move(trace[None])[0]
-        return self.calibration(known, trace).read(self.case_scores(known, trace)[None]).log10_lr
-
-    def calibration(self, known: Floats, trace: Floats, excluded: float = 0.0) -> Calibration:
-        folds, rng = self.trained.folds, np.random.default_rng(self.seed)
-        same = [self._same(scorer, known, rng) for scorer, _ in folds]
-        if self.construction == "general-match":
-            scores, pairs = self.trained.scored[1, 1]
-            rows = pairs.select(~pairs.same)
-            assert rows.a is not None
-            assert rows.b is not None
-            different = [
-                (scores[~pairs.same], Pairings(rows.same, rows.a + len(known), rows.b + len(known)))
-            ]
-        else:
-            different = [self._different(*fold, known, trace, rng) for fold in folds]
-        scores, pairs = joined(same + different)
-        support = len(known), len(self.population.sources)
-        return fit_calibration(scores, replace(pairs, support=support), self.method, excluded)
-
-    def case_scores(self, known: Floats, trace: Floats) -> Floats:
-        scores = [_matrix(scorer, known, trace) for scorer, _ in self.trained.folds]
-        if self.construction == "anchored":
-            scores = [_means_without_each(each) for each in scores]
-        return np.concatenate(scores).ravel()
-
-    def _same(self, scorer: Scorer, known: Floats, rng: np.random.Generator) -> Scored:
-        units = np.arange(len(known))
-        if self.construction == "anchored":
-            scores = _means_without_each(_matrix(scorer, known, known)).diagonal()
-            return scores, Pairings(units >= 0, units, units)
-        most = MOST_PAIRS // len(self.trained.folds)
-        contrast, pairs = Measurements(known, units).pairs((1, 1), most, rng)
-        return apply(scorer, contrast), replace(pairs, same=~pairs.same)
-
-    def _different(
-        self, scorer: Scorer, unseen: Ints, known: Floats, trace: Floats, rng: np.random.Generator
-    ) -> Scored:
-        others = self.population.only(unseen)
-        units = others.source + len(known)
-        anchors = trace if self.construction == "trace-anchored" else known
-        if self.construction == "anchored":
-            left_out = rng.integers(len(known), size=len(units))
-            scores = _means_without_each(_matrix(scorer, known, others.values))
-            return scores[left_out, np.arange(len(units))], Pairings(units < 0, units, units)
-        each = min(len(anchors), max(MOST_PAIRS // len(self.population.values), 1))
-        right = np.repeat(np.arange(len(units)), each)
-        left = rng.permutation(len(anchors))[np.arange(len(right)) % len(anchors)]
-        if self.construction == "trace-anchored":
-            contrast, first = ItemPairs(others.values, trace, right, left), units[right]
-        else:
-            contrast, first = ItemPairs(known, others.values, left, right), left
-        return apply(scorer, contrast), Pairings(right < 0, first, units[right])
-
-
-def _matrix(scorer: Scorer, x: Floats, y: Floats) -> Floats:
-    return apply(scorer, ItemPairs.crossed(x, y)).reshape(len(x), len(y))
-
-
-def _means_without_each(scores: Floats) -> Floats:
-    """The anchored score: an item's mean score against all the known samples but one."""
-    return (scores.sum(0) - scores) / (len(scores) - 1)

@@ -2,35 +2,40 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Literal
 
 import numpy as np
 
-from probanda import capacity, tables
-from probanda.errors import InputError, check_count, check_seed, choose, listing
-from probanda.result import NOT_IN_JSON, Provenance, Result, given
+from probanda import capacity
+from probanda.errors import listing
+from probanda.options.base import takes
+from probanda.options.slr import ValidateOptions
+from probanda.plain import NOT_IN_JSON
+from probanda.provenance import Provenance
+from probanda.result import Result
 from probanda.slr.calibration.bins import Bins
-from probanda.slr.calibration.methods import CALIBRATORS
 from probanda.slr.calibration.misleading import MisleadingRates
-from probanda.slr.data.folds import FOLDS
+from probanda.slr.data.loaded import Loaded
 from probanda.slr.data.measurements import Measurements, Sizes
 from probanda.slr.data.pairings import FEWEST_UNITS, Pairings
-from probanda.slr.io.layout import Layout, Loaded
-from probanda.slr.jobs.fit import build, construction_of, load_input
+from probanda.slr.io.inputs import load, load_training
+from probanda.slr.io.table_options import TableOptions
+from probanda.slr.jobs.fit import build, construction_of
 from probanda.slr.jobs.system import System
+from probanda.slr.scorers import learner_for
 from probanda.slr.validation.assessment import Assessment, assess
 from probanda.slr.validation.criteria import BASELINE, Criterion, Record, Verdict, group_baseline
+from probanda.slr.validation.curves import Curves
 from probanda.slr.validation.held_out import HeldOut
 from probanda.slr.validation.trial import (
     Trial,
     by_folds,
     of_another_tool,
     on_a_test_file,
-    recipes_for,
     sizes_for,
 )
+from probanda.slr.weighing.fitting import Recipe
 from probanda.stats.estimate import Estimate
-from probanda.tables import Names, labels, names_in
 from probanda.verbal import VerbalScale, scale_named
 
 
@@ -71,109 +76,55 @@ class Validation(Assessment, Result):
     notes: tuple[str, ...]
     provenance: Provenance
     system: System | None = field(repr=False, compare=False, metadata=NOT_IN_JSON)
-    held_out: Bins = field(repr=False, compare=False, metadata=NOT_IN_JSON)
+    curves: Curves = field(repr=False, compare=False, metadata=NOT_IN_JSON)
 
 
-def validate(
-    data: tables.Data = None,
-    *,
-    same: Any = None,
-    different: Any = None,
-    test: tables.Data = None,
-    score: Names = None,
-    source_a: Names = None,
-    source_b: Names = None,
-    truth: str | None = None,
-    count: str | None = None,
-    diagonal: str | None = None,
-    source: Names = None,
-    item: Names = None,
-    features: Names = None,
-    log: Names = None,
-    map: labels.LabelMap = None,
-    where: tables.Conditions = None,
-    sheet: str | None = None,
-    layout: str | None = None,
-    key: tables.Data = None,
-    scorer: Any = None,
-    calibrator: Names = "spline",
-    construction: str | None = None,
-    lr: str | None = None,
-    log10_lr: str | None = None,
-    ln_lr: str | None = None,
-    folds: int = FOLDS,
-    replicates: Sizes | int = (1, 1),
-    by: str | None = None,
-    require: Names = None,
-    scale: str = "evett",
-    seed: int = 0,
-    jobs: int | None = None,
-) -> Validation:
+@takes(ValidateOptions)
+def validate(options: ValidateOptions) -> Validation:
     """Validate by folds that hold out whole sources, or on a separate ``test`` table.
 
-    It takes the options of ``fit``. Several scorers or calibrators are compared on the same
-    folds. ``lr``, ``log10_lr`` or ``ln_lr`` names a column of another tool's LRs, which are judged
-    as they are. ``require`` lists criteria such as ``"cllr<=0.2"``.
+    Several scorers or calibrators are compared on the same folds.
+
+    References
+    ----------
+    Meuwly, Ramos and Haraksim (2017), "A guideline for the validation of likelihood ratio methods
+    used for forensic evidence evaluation".
+
+    Examples
+    --------
+    >>> slr.validate("simulated-scores.csv", require="cllr<=0.5").passed
+    True
     """
-    check_seed(seed)
-    check_count("--folds", folds, 2, 100)
-    verbal = scale_named(scale)
-    required = [Criterion.parse(text) for text in names_in(require)]
-    methods = [choose("calibrator", name, CALIBRATORS) for name in names_in(calibrator or "spline")]
-    columns = Layout.of(
-        score=score,
-        source_a=source_a,
-        source_b=source_b,
-        truth=truth,
-        count=count,
-        diagonal=diagonal,
-        source=source,
-        item=item,
-        features=features,
-        log=log,
-        map=map,
-        where=where,
-        sheet=sheet,
-        layout=layout,
-        key=key,
-        by=by,
-    )
-    external = {k: v for k, v in (("lr", lr), ("log10_lr", log10_lr), ("ln_lr", ln_lr)) if v}
-    scored = columns.score or columns.features or columns.log or scorer is not None
-    if external and (scored or test is not None or len(external) > 1):
-        raise InputError(
-            "--lr, --log10-lr and --ln-lr judge one column as it is; give no other score."
-        )
-    as_lrs = replace(columns, score=[*external.values()], ratios="plain" if lr else "logged")
-    loaded = load_input(data, same, different, as_lrs if external else columns)
-    construction_of(loaded, construction)
-    sizes = sizes_for(loaded, replicates)
-    recipes = [] if external else recipes_for(loaded, scorer, methods)
-    if external:
-        trial = of_another_tool(loaded, natural_logs=bool(ln_lr))
-    elif test is None:
-        trial = by_folds(loaded, recipes, sizes, folds, seed, jobs)
-    else:
-        trial = on_a_test_file(loaded, recipes, sizes, test, columns, seed, jobs)
-    options = given(
-        **columns.options,
-        **external,
-        scorer=[recipe.learner.name for recipe in recipes],
-        calibrator=None if external else methods,
-        construction=construction,
-        folds=None if external or test is not None else folds,
-        replicates=sizes if isinstance(loaded.data, Measurements) else None,
-        require=names_in(require),
-        scale=scale,
-    )
-    inputs = tuple(dict.fromkeys(loaded.inputs + trial.tested.inputs))
-    result = _judge(trial, sizes, required, verbal, Provenance(inputs, options, seed))
-    system = None
-    if recipes:
-        fitted = build(loaded, columns, recipes[0].learner, methods[0], construction, seed, jobs)
-        system = _held_to(result, trial, fitted)
-    notes = (*(system or loaded).notes, *result.notes)
-    return replace(result, system=system, notes=tuple(dict.fromkeys(notes)))
+    scale = scale_named(options.scale)
+    required = [Criterion.parse(text) for text in options.require]
+    columns = TableOptions.among(options.values)
+    if options.column_of_lrs:
+        ratios: Literal["plain", "logged"] = "plain" if options.lr else "logged"
+        columns = replace(columns, score=options.column_of_lrs, ratios=ratios)
+    loaded = load_training(options, columns)
+    construction_of(loaded, options.construction)
+    sizes = sizes_for(loaded, options.replicates)
+    trial = _tried(loaded, sizes, options, columns)
+    if not options.scorer:
+        options = replace(options, scorer=[recipe.learner.name for recipe in trial.recipes])
+    provenance = Provenance.of(options, inputs=loaded.inputs + trial.tested.inputs)
+    result = _judge(trial, sizes, required, scale, provenance)
+    if not trial.recipes:
+        return replace(result, notes=(*loaded.notes, *result.notes))
+    system = _held_to(result, trial, build(loaded, trial.recipes[0], options, provenance))
+    return replace(result, system=system, notes=(*system.notes, *result.notes))
+
+
+def _tried(loaded: Loaded, sizes: Sizes, options: ValidateOptions, columns: TableOptions) -> Trial:
+    if options.column_of_lrs:
+        return of_another_tool(loaded, natural_logs=bool(options.ln_lr))
+    learners = [learner_for(each, loaded.data) for each in options.scorer or [None]]
+    calibrators = options.calibrator or ("spline",)
+    recipes = [Recipe(loaded.features.names, each, calibrators) for each in learners]
+    if not options.test:
+        return by_folds(loaded, recipes, sizes, options.folds, options.seed, options.jobs)
+    tested = load(options.test, "test", columns, loaded.features)
+    return on_a_test_file(loaded, recipes, sizes, tested, options.seed, options.jobs)
 
 
 def _judge(
@@ -214,7 +165,7 @@ def _judge(
         notes=tuple(notes),
         provenance=provenance,
         system=None,
-        held_out=bins,
+        curves=Curves.of(bins),
     )
 
 

@@ -1,14 +1,17 @@
 """The LRs of a set of cases."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from probanda import output
 from probanda.arrays import Bools, Floats, Texts
-from probanda.result import Provenance, Result, plain
+from probanda.options.slr import Statement
+from probanda.paths import StrPath
+from probanda.plain import plain
+from probanda.provenance import Provenance
+from probanda.result import Result
 from probanda.slr.calibration.calibration import Calibration
 from probanda.slr.calibration.misleading import chance_among
 from probanda.slr.results.finding import Finding
@@ -61,6 +64,7 @@ class Evaluation(Result):
     construction: str
     scale: VerbalScale
     validation: Record | None
+    statement: Statement
     notes: tuple[str, ...]
     provenance: Provenance
     outlying: Texts = field(repr=False)
@@ -77,6 +81,7 @@ class Evaluation(Result):
         construction: str,
         scale: VerbalScale,
         validation: Record | None,
+        statement: Statement,
         notes: list[str],
         provenance: Provenance,
     ) -> "Evaluation":
@@ -91,7 +96,8 @@ class Evaluation(Result):
             construction=construction,
             scale=scale,
             validation=validation,
-            notes=tuple(dict.fromkeys([*notes, *_notes(cases)])),
+            statement=statement,
+            notes=(*notes, *_notes(cases)),
             provenance=provenance,
             outlying=cases.outlying,
             differs_in=cases.differs_in,
@@ -142,21 +148,14 @@ class Evaluation(Result):
                 guarantee=None if row["lowered"] else bound,
             )
 
-    def report(
-        self,
-        path: output.StrPath,
-        *,
-        prosecution: str | None = None,
-        defence: str | None = None,
-        relevant_population: str | None = None,
-        force: bool = False,
-    ) -> None:
-        """Write a case statement, with the propositions and the population in your words."""
-        from probanda.report.render import html
-        from probanda.report.views import case
-
-        page = case.page(self, prosecution, defence, relevant_population)
-        output.write(path, "report", html.page(page, self), self.provenance.hashes, force)
+    def report(self, path: StrPath, *, force: bool = False, **words: str | None) -> None:
+        """Write a case statement. ``words`` replace those given before, such as ``prosecution``."""
+        statement = replace(self.statement, **{k: v for k, v in words.items() if v is not None})
+        options = self.provenance.options | Provenance.of(statement).options
+        worded = replace(
+            self, statement=statement, provenance=replace(self.provenance, options=options)
+        )
+        Result.report(worded, path, force=force)
 
     def to_dict(self) -> dict[str, Any]:
         worded = len(self) <= MOST_STATEMENTS

@@ -3,7 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from probanda.slr.results.guarantees import BOUNDED_LR, Guarantee
+from probanda.constructions import CONSTRUCTIONS
+from probanda.slr.results.guarantees import Guarantee
 from probanda.wording import percent, ratio
 
 
@@ -80,7 +81,7 @@ class Finding:
             )
         if self.construction == "unknown":
             return "No bound on the ideal LR is quoted, as it is not known how scores were paired."
-        if BOUNDED_LR[self.construction] is None:
+        if CONSTRUCTIONS[self.construction].bounds is None:
             return f"No bound on the ideal LR is proved for the {self.construction} construction."
         return ""
 

@@ -8,19 +8,11 @@ proposition is true; the rate of misleading evidence does (inequality 9).
 import math
 from dataclasses import dataclass
 
+from probanda.constructions import CONSTRUCTIONS
+
 ALPHA = 10
 # The least log10 bound that is not shown as 1.
 LEAST_BOUND = math.log10(1.1)
-
-# The LR that each construction of the two score distributions bounds, if any.
-BOUNDED_LR = {
-    "specific-source": "specific-source",
-    "anchored": "specific-source",
-    "common-source": "common-source",
-    "trace-anchored": None,
-    "general-match": None,
-    "unknown": None,
-}
 
 
 @dataclass(frozen=True)
@@ -36,7 +28,7 @@ def guarantee(low: float, high: float, construction: str) -> Guarantee | None:
 
     A bound that does not even give the LR's direction says nothing, and is left out.
     """
-    bounded, slack = BOUNDED_LR[construction], math.log10(ALPHA)
+    bounded, slack = CONSTRUCTIONS[construction].bounds, math.log10(ALPHA)
     if bounded is not None and low - slack >= LEAST_BOUND:
         return Guarantee(1, bounded, low - slack, 1 - 1 / ALPHA)
     if bounded is not None and high + slack <= -LEAST_BOUND:

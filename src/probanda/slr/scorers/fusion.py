@@ -9,6 +9,7 @@ from probanda.arrays import Bools, Floats, blocks, bounded, scale_of, squared_di
 from probanda.slr.data.measurements import ItemPairs, Measurements
 from probanda.slr.data.score_table import ScoreTable
 from probanda.slr.scorers.forest_views import ForestViews
+from probanda.slr.scorers.protocol import QUICK, Learner
 from probanda.slr.scorers.simple import training_rows
 from probanda.slr.scorers.stabiliser import Stabiliser
 from probanda.slr.scorers.trees import Trees
@@ -173,3 +174,9 @@ def _discriminants(stable: Measurements) -> tuple[Floats, Floats]:
 
 def _length(rows: Floats) -> Floats:
     return np.sqrt(np.einsum("ij,ij->i", rows, rows))
+
+
+LEARNERS = (
+    Learner("fusion", ItemViews.fit, needs_sources=True, effort=QUICK),
+    Learner("fusion", FeatureViews.fit, ScoreTable),
+)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from functools import partial
+from typing import Any, Literal, Self, get_args
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from probanda.arrays import Bools, Floats, scale_of
 from probanda.errors import InputError
 from probanda.slr.data.measurements import ItemPairs, Measurements
 from probanda.slr.data.score_table import ScoreTable
+from probanda.slr.scorers.protocol import QUICK, Learner, without_chance
 from probanda.slr.scorers.trees import Trees
 from probanda.slr.scorers.two_level import whitening
 
@@ -133,7 +135,7 @@ def training_rows(data: Measurements | ScoreTable, rng: np.random.Generator) -> 
     if not (len(same) and len(different)):
         raise InputError(
             "Too few comparisons to learn a score: with some sources held out, none of the same "
-            "source or none of different sources are left. Add comparisons, or use one --score."
+            "source or none of different sources are left. Add comparisons, or use one ⟦score⟧."
         )
     same = same[: MOST_TRAINING_ROWS // 2]
     different = different[: min(max(3 * len(same), 1000), MOST_TRAINING_ROWS - len(same))]
@@ -148,3 +150,15 @@ def _rows(inputs: ItemPairs | Floats, scale: Floats, both_items: bool) -> Floats
     if both_items:
         return np.hstack([x / scale, y / scale])
     return np.abs(x - y) / (scale * inputs.noise)
+
+
+LEARNERS = (
+    *(
+        Learner(metric, without_chance(Distance.scaled, metric=metric), learned=False, effort=QUICK)
+        for metric in get_args(Metric)
+    ),
+    Learner("mahalanobis", without_chance(Distance.mahalanobis), needs_sources=True, effort=QUICK),
+    Learner("forest", Forest.fit),
+    Learner("forest", Forest.fit, ScoreTable),
+    Learner("forest-items", partial(Forest.fit, both_items=True)),
+)

@@ -8,6 +8,7 @@ import numpy as np
 
 from probanda.arrays import LN10, Floats, blocks, scale_of, thinning
 from probanda.slr.data.measurements import ItemPairs, Measurements
+from probanda.slr.scorers.protocol import QUICK, Learner, without_chance
 
 MOST_KERNELS = 700
 
@@ -92,3 +93,14 @@ class TwoLevel:
             terms = np.maximum(exponent, -80, dtype=np.float32)
             values[rows] = peak + np.log(np.exp(terms, out=terms).mean(1), dtype=np.float64)
         return values - (points**2).sum(1) / 2 - np.log(deviation).sum()
+
+
+LEARNERS = (
+    Learner("two-level", without_chance(TwoLevel.fit), needs_sources=True, effort=QUICK),
+    Learner(
+        "two-level-normal",
+        without_chance(TwoLevel.fit, kernel=False),
+        needs_sources=True,
+        effort=QUICK,
+    ),
+)

@@ -1,4 +1,4 @@
-"""The paper's three assumptions. A sample can show one broken, but never prove it."""
+"""The three assumptions of Garton et al. (2020). A sample can only show one broken."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

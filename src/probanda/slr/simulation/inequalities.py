@@ -1,4 +1,4 @@
-"""The paper's nine inequalities, measured on simulated cases.
+"""The nine inequalities of Garton et al. (2020), measured on simulated cases.
 
 One is called violated only if it fails by more than ``TOLERANCE`` Monte Carlo errors.
 """

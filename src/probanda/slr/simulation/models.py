@@ -5,21 +5,22 @@ the alternative. So the ideal LR depends on y alone.
 """
 
 from dataclasses import dataclass
-from typing import Any, Self
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy
-from numpy.typing import ArrayLike
 
-from probanda import capacity, tables
+from probanda import capacity
 from probanda.arrays import LN10, Floats, scale_of
 from probanda.errors import InputError, check_range
-from probanda.result import InputFile
+from probanda.options.base import Options, parameters_section, takes
+from probanda.options.simulation import BetaOptions, FittedOptions, MvnOptions, NormalOptions
+from probanda.provenance import InputFile, given_as
 from probanda.slr.data.measurements import Measurements
-from probanda.slr.io.layout import Layout
 from probanda.slr.io.read_measurements import load_measurements
+from probanda.slr.io.table_options import TableOptions
 from probanda.slr.weighing.training import require_sources
-from probanda.tables import Names
 
 
 class Model:
@@ -58,28 +59,23 @@ class Model:
         """The same model on its first coordinates."""
         raise InputError("Only the multivariate normal and Beta models can vary in dimension.")
 
-    def parameters(self) -> dict[str, Any]:
-        return {}
+    @property
+    def settings(self) -> Options | None:
+        """The options from which it was made, if it is built in."""
+        return self if isinstance(self, Options) else None
 
 
-@dataclass(frozen=True)
-class Normal(Model):
+class Normal(NormalOptions, Model):
     """One measurement. Sources vary by ``sigma_b`` about ``mu_b``, and items by ``sigma_w``."""
 
-    mu_x: float = 0.0
-    sigma_w: float = 0.2
-    mu_b: float = 0.0
-    sigma_b: float = 1.0
     name = "normal"
 
     def __post_init__(self) -> None:
-        for option, value in ("--sigma-w", self.sigma_w), ("--sigma-b", self.sigma_b):
-            if not 1e-50 < value < 1e50:
-                raise InputError(
-                    f"{option} is a standard deviation and must be above 0, not {value}."
-                )
-        for option, value in ("--mu-x", self.mu_x), ("--mu-b", self.mu_b):
-            check_range(f"{option}, in units of --sigma-w,", value / self.sigma_w, -1e12, 1e12)
+        for option in "sigma_w", "sigma_b":
+            check_range(f"⟦{option}⟧", getattr(self, option), 1e-50, 1e50)
+        for option in "mu_x", "mu_b":
+            deviations = getattr(self, option) / self.sigma_w
+            check_range(f"⟦{option}⟧, in units of ⟦sigma_w⟧,", deviations, -1e12, 1e12)
 
     @property
     def _total(self) -> float:
@@ -106,97 +102,66 @@ class Normal(Model):
         folded = np.log1p(np.exp(-2 * gap * shift / far)) - np.log(2)
         return (((gap - shift) ** 2 / far - gap**2 / near + np.log(far / near)) / 2 - folded) / LN10
 
-    def parameters(self) -> dict[str, Any]:
-        return dict(vars(self))
+
+class _Arrays(NamedTuple):
+    """The two means, and the Cholesky roots of the three covariances."""
+
+    mu_x: Floats
+    mu_b: Floats
+    within: Floats
+    between: Floats
+    total: Floats
 
 
-class MultivariateNormal(Model):
+class MultivariateNormal(MvnOptions, Model):
     """A mean is a number or a vector; a covariance is a variance, a diagonal or a matrix."""
 
     name = "mvn"
 
-    def __init__(
-        self,
-        mu_x: ArrayLike = 0.5,
-        cov_w: ArrayLike = 0.5,
-        mu_b: ArrayLike = 0.0,
-        cov_b: ArrayLike = 1.0,
-        dimension: int | None = None,
-    ) -> None:
-        given = [np.atleast_1d(np.asarray(v, dtype=float)) for v in (mu_x, mu_b, cov_w, cov_b)]
-        sizes = {size for value in given if value.size > 1 for size in value.shape}
-        sizes |= set() if dimension is None else {dimension}
-        if len(sizes) > 1 or given[0].ndim > 1 or given[1].ndim > 1:
-            raise InputError("The means, covariances and --dimension must agree in dimension.")
-        size = sizes.pop() if sizes else 5
-        check_range("--dimension", size, 1, capacity.FEATURES)
-        if not all((abs(value) < 1e50).all() for value in given):
-            raise InputError("The means and covariances must be finite numbers.")
-        self.mu_x, self.mu_b = (np.broadcast_to(mean, size) for mean in given[:2])
-        self.cov_w, self.cov_b = (c if c.ndim == 2 else c * np.eye(size) for c in given[2:])
-        self._within, self._between = _root(self.cov_w, "--cov-w"), _root(self.cov_b, "--cov-b")
-        self._total = np.linalg.cholesky(self.cov_w + self.cov_b)
+    def __post_init__(self) -> None:
+        capacity.check("The model", len(self.arrays.mu_x), capacity.FEATURES, "dimensions")
 
-    @classmethod
-    def fitted(
-        cls,
-        data: tables.Data,
-        *,
-        known_source: str | None = None,
-        source: Names = None,
-        item: Names = None,
-        features: Names = None,
-        log: Names = None,
-        where: tables.Conditions = None,
-        sheet: str | None = None,
-        layout: str | None = None,
-        key: tables.Data = None,
-    ) -> Self:
-        """The model of your measurements. By default the known source is of middling rarity."""
-        stated = Layout.of(
-            source=source,
-            item=item,
-            features=features,
-            log=log,
-            where=where,
-            sheet=sheet,
-            layout=layout,
-            key=key,
+    @cached_property
+    def arrays(self) -> _Arrays:
+        given = [np.atleast_1d(each) for each in (self.mu_x, self.mu_b, self.cov_w, self.cov_b)]
+        mu_x, mu_b, *covariances = given
+        sizes = {size for value in given if value.size > 1 for size in value.shape}
+        sizes |= set() if self.dimension is None else {self.dimension}
+        if len(sizes) > 1 or mu_x.ndim > 1 or mu_b.ndim > 1:
+            raise InputError("The means, covariances and ⟦dimension⟧ must agree in dimension.")
+        if not all((abs(value) < 1e50).all() for value in given):
+            raise InputError("The means and covariances must be below 1e50.")
+        size = sizes.pop() if sizes else 5
+        within, between = (each if each.ndim == 2 else each * np.eye(size) for each in covariances)
+        return _Arrays(
+            mu_x=np.broadcast_to(mu_x, size),
+            mu_b=np.broadcast_to(mu_b, size),
+            within=_root(within, "cov_w"),
+            between=_root(between, "cov_b"),
+            total=np.linalg.cholesky(within + between),
         )
-        table = stated.read(data)
-        loaded = load_measurements(table, stated)
-        items, names = loaded.data, loaded.names
-        assert isinstance(items, Measurements)
-        assert names is not None
-        require_sources(items, 3, "Fitting a model")
-        # A trace of variance keeps features that sum to 1 from making the matrices singular.
-        within = items.residuals.T @ items.residuals / items.degrees
-        within += np.diag(1e-8 * scale_of(items.values) ** 2)
-        root, centre = np.linalg.cholesky(within), items.means.mean(0)
-        white = np.linalg.solve(root, (items.means - centre).T)
-        spread, axes = np.linalg.eigh(white @ white.T / (len(items.starts) - 1))
-        between = root @ axes * np.sqrt(np.maximum(spread - np.mean(1 / items.counts), 1e-4))
-        if known_source is None:
-            rarity = ((axes.T @ white) ** 2 / np.maximum(spread, 1e-4)[:, None]).sum(0)
-            index = int(np.argsort(rarity)[len(rarity) // 2])
-        elif known_source in names:
-            index = names.to_list().index(known_source)
-        else:
-            raise InputError(f"{table.name} has no source {known_source!r}; mend --known-source.")
-        model = cls(items.means[index], within, centre, between @ between.T, len(centre))
-        model.inputs = loaded.inputs
-        model.notes = (*loaded.notes, f"The known source is {names[index]!r} of {table.name}.")
-        return model
+
+    @staticmethod
+    @takes(FittedOptions)
+    def fitted(options: FittedOptions) -> "MultivariateNormal":
+        """The model of your measurements.
+
+        Examples
+        --------
+        >>> slr.models.MultivariateNormal.fitted("simulated-glass.csv").dimension
+        4
+        """
+        return _fitted(options)
 
     def known(self, count: int, rng: np.random.Generator) -> Floats:
-        return self.mu_x + rng.standard_normal((count, len(self.mu_x))) @ self._within.T
+        return self.arrays.mu_x + _normal(self.arrays.within, count, rng)
 
     def alternative(self, count: int, rng: np.random.Generator) -> Floats:
-        return self.mu_b + rng.standard_normal((count, len(self.mu_x))) @ self._total.T
+        return self.arrays.mu_b + _normal(self.arrays.total, count, rng)
 
     def population(self, sources: int, replicates: int, rng: np.random.Generator) -> Floats:
-        offsets = rng.standard_normal((sources, len(self.mu_x))) @ self._between.T
-        items = self.known(sources * replicates, rng) - self.mu_x + self.mu_b
+        offsets = _normal(self.arrays.between, sources, rng)
+        items = self.known(sources * replicates, rng) - self.arrays.mu_x + self.arrays.mu_b
         return items + np.repeat(offsets, replicates, axis=0)
 
     def log10_lr(self, y: Floats) -> Floats:
@@ -204,40 +169,77 @@ class MultivariateNormal(Model):
             white = (y - mean) @ np.linalg.inv(root).T
             return -(white**2).sum(1) / 2 - np.log(root.diagonal()).sum()
 
-        return (log_density(self.mu_x, self._within) - log_density(self.mu_b, self._total)) / LN10
+        own = self.arrays
+        return (log_density(own.mu_x, own.within) - log_density(own.mu_b, own.total)) / LN10
 
     def infinite_expectations(self) -> tuple[bool, bool]:
         """The LR is bounded. E[1/LR | Hd] diverges if sources vary as much as items, anywhere."""
-        white = np.linalg.solve(self._within, self._between)
+        white = np.linalg.solve(self.arrays.within, self.arrays.between)
         return False, bool(np.linalg.norm(white, 2) >= 1)
 
     def leading(self, dimension: int) -> Model:
-        part = slice(dimension)
-        covariances = self.cov_w[part, part], self.cov_b[part, part]
-        means = self.mu_x[part], self.mu_b[part]
-        return MultivariateNormal(means[0], covariances[0], means[1], covariances[1], dimension)
+        def cut(value: Any) -> Floats:
+            return np.asarray(value)[(slice(dimension),) * np.ndim(value)]
 
-    def parameters(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("mu_x", "mu_b", "cov_w", "cov_b")}
+        return MultivariateNormal(
+            cut(self.mu_x), cut(self.cov_w), cut(self.mu_b), cut(self.cov_b), dimension
+        )
 
 
-@dataclass(frozen=True)
-class Beta(Model):
-    """Independent Beta coordinates, with the shapes of the known and of one other source."""
+class _FittedNormal(MultivariateNormal):
+    fitted_by: FittedOptions
+    inputs: tuple[InputFile, ...]
+    notes: tuple[str, ...]
 
-    known_shapes: tuple[float, float] = (2.0, 1.0)
-    other_shapes: tuple[float, float] = (1.0, 2.0)
-    dimension: int = 5
-    name = "beta"
-    notes = (
-        "The paper prints Beta(2, 1) for both sources, which would make every LR 1. The default "
-        "here is Beta(2, 1) against Beta(1, 2).",
+    @property
+    def settings(self) -> Options:
+        return self.fitted_by
+
+
+def _fitted(options: FittedOptions) -> MultivariateNormal:
+    columns = TableOptions.among(options.values)
+    table = columns.read(options.data)
+    loaded = load_measurements(table, columns)
+    items, names = loaded.data, loaded.names
+    assert isinstance(items, Measurements)
+    assert names is not None
+    require_sources(items, 3, "Fitting a model")
+    # A trace of variance keeps features that sum to 1 from making the matrices singular.
+    within = items.residuals.T @ items.residuals / items.degrees
+    within += np.diag(1e-8 * scale_of(items.values) ** 2)
+    root, centre = np.linalg.cholesky(within), items.means.mean(0)
+    white = np.linalg.solve(root, (items.means - centre).T)
+    spread, axes = np.linalg.eigh(white @ white.T / (len(items.starts) - 1))
+    between = root @ axes * np.sqrt(np.maximum(spread - np.mean(1 / items.counts), 1e-4))
+    if options.known_source is None:
+        rarity = ((axes.T @ white) ** 2 / np.maximum(spread, 1e-4)[:, None]).sum(0)
+        index = int(np.argsort(rarity)[len(rarity) // 2])
+    elif options.known_source in names:
+        index = names.to_list().index(options.known_source)
+    else:
+        raise InputError(
+            f"{table.name} has no source {options.known_source!r}; mend ⟦known_source⟧."
+        )
+    return _FittedNormal(
+        mu_x=items.means[index],
+        cov_w=within,
+        mu_b=centre,
+        cov_b=between @ between.T,
+        dimension=len(centre),
+        fitted_by=options,
+        inputs=given_as("data", loaded.inputs),
+        notes=(*loaded.notes, f"The known source is {names[index]!r} of {table.name}."),
     )
 
-    def __post_init__(self) -> None:
-        for shape in (*self.known_shapes, *self.other_shapes):
-            check_range("A Beta shape", shape, 0.2, 1e6)
-        check_range("--dimension", self.dimension, 1, capacity.FEATURES)
+
+class Beta(BetaOptions, Model):
+    """Independent Beta coordinates, with the shapes of the known and of one other source."""
+
+    name = "beta"
+    notes = (
+        "Garton et al. (2020) print Beta(2, 1) for both sources, which would make every LR 1. The "
+        "default here is Beta(2, 1) against Beta(1, 2).",
+    )
 
     def known(self, count: int, rng: np.random.Generator) -> Floats:
         return rng.beta(*self.known_shapes, (count, self.dimension))
@@ -258,13 +260,18 @@ class Beta(Model):
     def leading(self, dimension: int) -> Model:
         return Beta(self.known_shapes, self.other_shapes, dimension)
 
-    def parameters(self) -> dict[str, Any]:
-        return dict(vars(self))
-
 
 @dataclass(frozen=True)
 class Distributions(Model):
-    """Any two frozen SciPy distributions: the known source's, and the alternative's."""
+    """Any two frozen SciPy distributions: the known source's, and the alternative's.
+
+    Parameters
+    ----------
+    of_known
+        The distribution of the known source's items.
+    of_alternative
+        That of the items of other sources.
+    """
 
     of_known: Any
     of_alternative: Any
@@ -287,10 +294,18 @@ class Distributions(Model):
             return (top - bottom) / LN10
 
 
+for _model in Normal, MultivariateNormal, Beta:
+    _model.__doc__ = f"{_model.__doc__}\n\n{parameters_section(_model)}"
+
+
+def _normal(root: Floats, count: int, rng: np.random.Generator) -> Floats:
+    return rng.standard_normal((count, len(root))) @ root.T
+
+
 def _root(covariance: Floats, option: str) -> Floats:
     try:
         if np.allclose(covariance, covariance.T, atol=1e-12 * abs(covariance).max()):
             return np.linalg.cholesky(covariance)
     except np.linalg.LinAlgError:
         pass
-    raise InputError(f"{option} must be symmetric and positive definite, with variances above 0.")
+    raise InputError(f"⟦{option}⟧ must be symmetric and positive definite, with variances above 0.")

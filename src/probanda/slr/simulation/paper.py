@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from probanda.result import NOT_IN_JSON, Provenance, Result
+from probanda.options.base import takes
+from probanda.options.simulation import PaperOptions
+from probanda.plain import NOT_IN_JSON
+from probanda.provenance import Provenance
+from probanda.result import Result
 from probanda.slr.simulation.models import Beta, Normal
 from probanda.slr.simulation.run import Simulation, simulate
 
@@ -46,8 +50,20 @@ class Reproduction(Result):
     beta: Simulation = field(repr=False, metadata=NOT_IN_JSON)
 
 
-def reproduce_paper(*, seed: int = 0, jobs: int | None = None) -> Reproduction:
-    """The paper's two tables, and the simulations behind its seven figures."""
+@takes(PaperOptions)
+def reproduce_paper(options: PaperOptions) -> Reproduction:
+    """The two tables of Garton et al. (2020), and the simulations behind their seven figures.
+
+    References
+    ----------
+    Garton, Ommen, Niemi and Carriquiry (2020), "Score-based likelihood ratios to evaluate forensic
+    pattern evidence".
+
+    Examples
+    --------
+    >>> slr.reproduce_paper().report("paper.html")  # doctest: +SKIP
+    """
+    seed, jobs = options.seed, options.jobs
     settings = tuple(simulate(Normal(*each), 10**6, seed=seed, jobs=jobs) for each in TABLE_1)
     simple, mvn, beta = (simulate(name, seed=seed, jobs=jobs) for name in ("normal", "mvn", "beta"))
     first = tuple(
@@ -64,4 +80,13 @@ def reproduce_paper(*, seed: int = 0, jobs: int | None = None) -> Reproduction:
         "0.0005), and 10,000 for Table 2 (under 0.005, besides that of fitting the SLR).",
         *Beta.notes,
     )
-    return Reproduction(first, second, notes, Provenance(seed=seed), simple, settings, mvn, beta)
+    return Reproduction(
+        table_1=first,
+        table_2=second,
+        notes=notes,
+        provenance=Provenance.of(options),
+        simple=simple,
+        settings=settings,
+        mvn=mvn,
+        beta=beta,
+    )

@@ -1,7 +1,7 @@
 """``simulate``: draw cases under both hypotheses, and set each SLR beside its ideal LR."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 from operator import add
 from typing import Any, Generic, TypeVar
@@ -10,18 +10,21 @@ import numpy as np
 
 from probanda import parallel
 from probanda.arrays import Floats, blocks
-from probanda.errors import InputError, check_range, check_seed, choose
-from probanda.result import NOT_IN_JSON, Provenance, Result, given
+from probanda.errors import InputError, choose
+from probanda.options.base import takes
+from probanda.options.simulation import PAPER_DRAWS, SimulationOptions
+from probanda.plain import NOT_IN_JSON
+from probanda.provenance import Provenance
+from probanda.result import Result
 from probanda.slr.simulation import inequalities as rules
 from probanda.slr.simulation.assumptions import Assumption, check_assumptions
 from probanda.slr.simulation.models import Beta, Model, MultivariateNormal, Normal
 from probanda.slr.simulation.sums import GAP_EDGES, CaseSums
-from probanda.slr.simulation.systems import Method, OfItems, estimated
+from probanda.slr.simulation.systems import Method, estimated
 from probanda.verbal import VerbalScale, scale_named
 
-ALPHAS = (2, 5, 10, 20, 50, 100)
+DIMENSIONS = (1, 2, 3, 5, 10, 20, 50)
 GAP_LEVELS = (0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99)
-PAPER_DRAWS = 10_000
 CHUNK_VALUES = 1 << 17
 _NAMED = {"normal": Normal, "mvn": MultivariateNormal, "beta": Beta}
 
@@ -97,98 +100,87 @@ class Simulation(Result):
     surfaces: Surfaces = field(repr=False, compare=False, metadata=NOT_IN_JSON)
 
 
-def simulate(
-    model: Model | str = "normal",
-    n: int | None = None,
-    *,
-    scorer: Any = None,
-    calibrator: str | None = None,
-    slr: OfItems | None = None,
-    training: int = PAPER_DRAWS,
-    alphas: Iterable[float] = ALPHAS,
-    by_dimension: bool = False,
-    scale: str = "evett",
-    seed: int = 0,
-    jobs: int | None = None,
-) -> Simulation:
-    """Measure what a score loses against the ideal LR, on ``n`` cases under each hypothesis.
+@takes(SimulationOptions)
+def simulate(options: SimulationOptions) -> Simulation:
+    """Measure what a score loses against the ideal LR, on simulated cases of both hypotheses.
 
-    The normal model has its exact SLR by default. Otherwise the SLR is the paper's (a forest on
-    both items, and KDE) or that of any ``scorer`` and ``calibrator``, each fitted to ``training``
-    cases per hypothesis. ``slr(x, y)`` supplies a log10 SLR of your own instead.
+    The normal model has its exact SLR by default. Otherwise the SLR is that of Garton et al. (a
+    forest on both items, and KDE), or of any ``scorer`` and ``calibrator``.
+
+    References
+    ----------
+    Garton, Ommen, Niemi and Carriquiry (2020), "Score-based likelihood ratios to evaluate forensic
+    pattern evidence".
+
+    Examples
+    --------
+    >>> round(slr.simulate(slr.models.Normal(mu_x=2, sigma_w=0.1)).bin_agreement.hd, 2)
+    0.93
     """
-    check_seed(seed)
+    model = options.model
     if isinstance(model, str):
         model = _NAMED[choose("model", model, _NAMED)]()
-    levels = np.unique(np.array(list(alphas), dtype=float))
-    if not len(levels) or not ((levels > 1) & np.isfinite(levels)).all():
-        raise InputError("Each --alpha must be a number above 1.")
-    if n is None:
-        n = 10 * PAPER_DRAWS if isinstance(model, Normal) else PAPER_DRAWS
-    check_range("-n", n, 100, 10**10)
-    check_range("--training", training, 100, 10**6)
-    verbal = scale_named(scale)
-
-    def method_for(model: Model) -> Method:
-        if slr is not None:
-            return Method("your own SLR", slr)
-        if isinstance(model, Normal) and scorer is None and calibrator is None:
-            return Method("exact SLR of the squared difference", model.log10_slr)
-        chosen = "forest-items" if scorer is None else scorer
-        return estimated(model, chosen, calibrator or "kde", training, seed, jobs)
-
-    method = method_for(model)
-    rng = np.random.default_rng([seed, 4])
+    if not options.alphas:
+        raise InputError("Give at least one of ⟦alphas⟧.")
+    n = options.n or (10 * PAPER_DRAWS if isinstance(model, Normal) else PAPER_DRAWS)
+    scale, alphas, seed = scale_named(options.scale), np.unique(options.alphas) * 1.0, options.seed
+    method, rng = _method(model, options), np.random.default_rng([seed, 4])
     width = model.known(1, rng).shape[1]
-    smaller = [model.leading(d) for d in (1, 2, 3, 5, 10, 20, 50) if by_dimension and d < width]
-    tallies = partial(_tallies, n=n, scale=verbal, alphas=levels, seed=seed, jobs=jobs)
-    hp, hd = tallies(model, method)
-    others = [(each.known(1, rng).shape[1], tallies(each, method_for(each))) for each in smaller]
+    fewer = [each for each in DIMENSIONS if options.by_dimension and each < width]
+    smaller = [model.leading(each) for each in fewer]
+    sums = partial(_sums, n=n, scale=scale, alphas=alphas, seed=seed, jobs=options.jobs)
+    hp, hd = sums(model, method)
+    others = [(each.known(1, rng).shape[1], sums(each, _method(each, options))) for each in smaller]
     dimensions = tuple(
         Dimension(size, Both(rules.divergence(p, 1)[0], rules.divergence(d, -1)[0]))
         for size, (p, d) in [*others, (width, (hp, hd))]
-        if by_dimension
+        if options.by_dimension
     )
-    figures = _figures(hp, hd, levels, model.infinite_expectations())
+    figures = _figures(hp, hd, alphas, model.infinite_expectations())
     assumptions = check_assumptions(model, method.score, rng)
-    notes = [*model.notes, "All cases are simulated."]
-    notes += [
-        f"Assumption {a.number} is broken, so the inequalities need not hold."
-        for a in assumptions
-        if a.broken
-    ]
-    if method.calibrator:
-        notes.append(
-            "The SLR is estimated and limited, as in casework. Its limits lower the share of "
-            "information that it keeps, and the inequalities are proved for the exact SLR only."
-        )
-    if violated := [str(k) for k, found in figures["inequalities"].items() if found == "violated"]:
-        notes.append(
-            f"Inequalities violated: {', '.join(violated)}. This is not the score's exact SLR."
-        )
-    options = given(
-        **model.parameters(),
-        n=n,
-        alphas=levels,
-        scale=scale,
-        training=method.calibrator and training,
-    )
+    parts = filter(None, [model.settings, replace(options, n=n)])
     return Simulation(
         model=model.name,
         method=method.description,
         draws=n,
         by_dimension=dimensions,
-        bins=tuple(verbal.all_words),
+        bins=tuple(scale.all_words),
         assumptions=assumptions,
-        scale=verbal,
-        notes=tuple(notes),
-        provenance=Provenance(model.inputs, options, seed),
+        scale=scale,
+        notes=(*model.notes, *_notes(method, assumptions, figures["inequalities"])),
+        provenance=Provenance.of(*parts, inputs=model.inputs),
         sample=Both(
-            *(_sample(model, method, same, t, seed) for same, t in ((True, hp), (False, hd)))
+            _sample(model, method, True, hp, seed), _sample(model, method, False, hd, seed)
         ),
         surfaces=_surfaces(model, method, rng),
         **figures,
     )
+
+
+def _method(model: Model, options: SimulationOptions) -> Method:
+    if options.slr is not None:
+        return Method("your own SLR", options.slr)
+    if isinstance(model, Normal) and options.scorer is None and options.calibrator is None:
+        return Method("exact SLR of the squared difference", model.log10_slr)
+    scorer = "forest-items" if options.scorer is None else options.scorer
+    calibrator = options.calibrator or "kde"
+    return estimated(model, scorer, calibrator, options.training, options.seed, options.jobs)
+
+
+def _notes(
+    method: Method, assumptions: tuple[Assumption, ...], verdicts: dict[int, str]
+) -> Iterator[str]:
+    yield "All cases are simulated."
+    for each in assumptions:
+        if each.broken:
+            yield f"Assumption {each.number} is broken, so the inequalities need not hold."
+    if method.calibrator:
+        yield (
+            "The SLR is estimated and limited, as in casework. Its limits lower the share of "
+            "information that it keeps, and the inequalities are proved for the exact SLR only."
+        )
+    if violated := [str(number) for number, found in verdicts.items() if found == "violated"]:
+        yield f"Inequalities violated: {', '.join(violated)}. This is not the score's exact SLR."
 
 
 def _cases(
@@ -214,7 +206,7 @@ def _chunk(
     return CaseSums.of(lr, slr, task[0], scale, alphas)
 
 
-def _tallies(
+def _sums(
     model: Model,
     method: Method,
     n: int,

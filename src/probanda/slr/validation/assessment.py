@@ -1,6 +1,5 @@
 """How good a set of held-out LRs is, with intervals that take sources as the units."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,8 +9,8 @@ from probanda.arrays import LN10, Floats
 from probanda.slr.calibration.bins import Bins
 from probanda.slr.data.pairings import Pairings
 from probanda.slr.validation.lack_of_fit import LackOfFit, e_value, lack_of_fit
-from probanda.stats.cost import LN2, softplus, weighted_ece
-from probanda.stats.estimate import TAIL, Estimate, jackknife_variance, t_quantile, upper_bound
+from probanda.stats.cost import weighted_cllr, weighted_ece
+from probanda.stats.estimate import TAIL, Estimate, jackknife_variance, upper_bound, widened
 from probanda.stats.limits import sample_elub, sample_iv_bounds
 from probanda.stats.pav import Pav, area
 from probanda.stats.ranked import Ranked
@@ -116,12 +115,10 @@ def assess(
 
 def _measures(same: Ranked, different: Ranked, pav: Pav, missed: float) -> Floats:
     """Cllr, Cllr_min, Cllr_cal, EER, 1 − AUC and 1 − accuracy."""
-
-    def mean(loss: Callable[[Floats], Floats]) -> float:
-        sides = (-same.values, same.weights), (different.values, different.weights)
-        return float(sum(np.average(loss(x), weights=weights) for x, weights in sides) / 2)
-
-    cost, wrong = mean(lambda x: softplus(LN10 * x) / LN2), mean(lambda x: (1 + np.sign(x)) / 2)
+    cost = weighted_cllr(same.values, same.weights, different.values, different.weights)
+    misses = np.average((1 - np.sign(same.values)) / 2, weights=same.weights)
+    alarms = np.average((1 + np.sign(different.values)) / 2, weights=different.weights)
+    wrong = (misses + alarms) / 2
     return np.array([cost, pav.cllr, max(cost - pav.cllr, 0), pav.eer, missed, wrong])
 
 
@@ -136,7 +133,7 @@ def _gamma_interval(
     value: float, variance: float, allowance: float, ceiling: float, units: int
 ) -> Estimate:
     """Limits for a measure that is a sum of rare, positive losses, from the Gamma distribution."""
-    variance *= float(t_quantile(units - 1) / t_quantile(np.inf)) ** 2
+    variance = widened(variance, units)
 
     def quantile(mean: float, spread: float, level: float) -> float:
         if mean <= 0 or spread < 1e-24:

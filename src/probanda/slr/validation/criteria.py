@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from probanda.errors import InputError, listing
-from probanda.result import InputFile
+from probanda.provenance import InputFile
 from probanda.slr.validation.assessment import Assessment
 from probanda.stats.estimate import Estimate
 from probanda.verbal import VerbalScale
@@ -72,12 +72,12 @@ class Criterion:
         )
         if not found or found[1] not in _MEASURES:
             raise InputError(
-                f"--require {text!r} must be a measure, one of < <= > >=, and a number, as in "
+                f"⟦require⟧ {text!r} must be a measure, one of < <= > >=, and a number, as in "
                 f"'cllr<=0.2'. The measures are: {', '.join(_MEASURES)}."
             )
         threshold = float(found[3]) / (100 if found[4] else 1)
         if found[1].startswith(("eer", "auc", "accuracy", "lack")) and not 0 <= threshold <= 1:
-            raise InputError(f"--require {text!r}: give a rate as a fraction, or with %.")
+            raise InputError(f"⟦require⟧ {text!r}: give a rate as a fraction, or with %.")
         return cls(found[1], found[2], threshold)
 
     def judge(self, assessment: Assessment | None, group: str | None = None) -> Verdict:

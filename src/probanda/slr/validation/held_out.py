@@ -9,11 +9,11 @@ import numpy as np
 from probanda import parallel
 from probanda.arrays import Floats, Ints
 from probanda.slr.data.folds import without
+from probanda.slr.data.loaded import Dataset
 from probanda.slr.data.measurements import Sizes
 from probanda.slr.data.pairings import Pairings
-from probanda.slr.jobs.fit import Recipe, fit_weighers
-from probanda.slr.scorers import Dataset
 from probanda.slr.weighing import training
+from probanda.slr.weighing.fitting import Recipe, fit_weighers
 
 Limits = tuple[float, float]
 

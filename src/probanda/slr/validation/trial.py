@@ -1,26 +1,20 @@
 """Putting systems to the test: by folds, on a separate file, or as another tool's LRs."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import polars as pl
 
-from probanda import tables
 from probanda.arrays import LN10
 from probanda.errors import InputError
 from probanda.slr.data.folds import deal
+from probanda.slr.data.loaded import Loaded
 from probanda.slr.data.measurements import Measurements, Sizes
 from probanda.slr.data.score_table import ScoreTable
-from probanda.slr.io.inputs import load
-from probanda.slr.io.layout import Layout, Loaded
-from probanda.slr.jobs.fit import Recipe
-from probanda.slr.scorers import learner_for
 from probanda.slr.validation.assessment import UNLIMITED
 from probanda.slr.validation.held_out import HeldOut, hold_out
 from probanda.slr.weighing import training
-from probanda.tables import names_in
+from probanda.slr.weighing.fitting import Recipe
 
 
 @dataclass(frozen=True)
@@ -61,35 +55,21 @@ def on_a_test_file(
     loaded: Loaded,
     recipes: list[Recipe],
     sizes: Sizes,
-    test: tables.Data,
-    layout: Layout,
+    tested: Loaded,
     seed: int,
     jobs: int | None,
 ) -> Trial:
-    tested = load(test, layout, loaded.features)
     notes = [*tested.notes, *_shared_sources(loaded, tested)]
     found = [hold_out(loaded.data, [tested.data], each, sizes, seed, jobs) for each in recipes]
     return Trial("a separate test file" + _replicates(loaded, sizes), recipes, found, tested, notes)
 
 
-def recipes_for(loaded: Loaded, scorer: Any, calibrators: list[str]) -> list[Recipe]:
-    """``scorer`` is one scorer or several, as ``validate`` takes them."""
-    learners = (learner_for(each, loaded.data) for each in _scorers(scorer))
-    return [Recipe(loaded.features.names, learner, calibrators) for learner in learners]
-
-
-def sizes_for(loaded: Loaded, replicates: Sizes | int) -> Sizes:
-    counts = np.atleast_1d(replicates).tolist()
-    sizes = max(counts), min(counts)
+def sizes_for(loaded: Loaded, replicates: Sizes) -> Sizes:
+    sizes = max(replicates), min(replicates)
     if sizes not in loaded.data.supported_sizes():
         supported = ", ".join(f"{k} {q}" for k, q in loaded.data.supported_sizes())
-        raise InputError(f"These data support only --replicates {supported}.")
+        raise InputError(f"These data support only these counts in ⟦replicates⟧: {supported}.")
     return sizes
-
-
-def _scorers(scorer: Any) -> Iterable[Any]:
-    for each in (scorer or [None]) if isinstance(scorer, list | tuple) else [scorer]:
-        yield from names_in(each) if isinstance(each, str) else [each]
 
 
 def _replicates(loaded: Loaded, sizes: Sizes) -> str:
@@ -102,7 +82,7 @@ def _shared_sources(fitted: Loaded, tested: Loaded) -> list[str]:
         raise InputError("The test file must be of the same kind as the file that is fitted.")
     name = tested.inputs[0].name
     if fitted.inputs[0].content in {file.content for file in tested.inputs}:
-        raise InputError(f"{name} is also the fitted file. Leave out --test to cross-validate.")
+        raise InputError(f"{name} is also the fitted file. Leave out ⟦test⟧ to cross-validate.")
     if fitted.names is None or tested.names is None:
         return []
 
@@ -117,7 +97,7 @@ def _shared_sources(fitted: Loaded, tested: Loaded) -> list[str]:
     if copied > len(tested.data.values) / 20:
         raise InputError(
             f"{copied:,} rows of {name} are also in the fitted data. A test needs other sources: "
-            "remove them, or leave out --test to cross-validate."
+            "remove them, or leave out ⟦test⟧ to cross-validate."
         )
     shared = int(tested.names.is_in(fitted.names.implode()).sum())
     note = (

@@ -9,10 +9,12 @@ from probanda import parallel
 from probanda.arrays import Bools, Floats, Ints, scale_of
 from probanda.errors import InputError
 from probanda.slr.data.folds import FOLDS, deal, without
+from probanda.slr.data.loaded import Dataset
 from probanda.slr.data.measurements import Measurements, Sizes
 from probanda.slr.data.pairings import Pairings
 from probanda.slr.data.score_table import ScoreTable
-from probanda.slr.scorers import Committee, Dataset, Learner, Scorer, apply
+from probanda.slr.scorers import Learner, Scorer, apply
+from probanda.slr.scorers.committee import Committee
 from probanda.slr.scorers.fusion import Blend, FeatureViews, ItemViews
 from probanda.stats.logistic import Line, ridge_lines
 

@@ -11,16 +11,6 @@ from probanda.wording import counted
 
 
 @dataclass(frozen=True)
-class Facts:
-    """What the user states about the study's design. None is "not stated"."""
-
-    name: str | None = None
-    item_set: str | None = None
-    recruitment: str | None = None
-    blinding: str | None = None
-
-
-@dataclass(frozen=True)
 class Returned:
     """Each examiner's rows of one truth: ``counted`` ones, ``repeats``, and those ``filtered``."""
 
@@ -36,7 +26,7 @@ def assigned_items(truth: str, planned: Ints | None, rows: Returned, notes: list
     """
     if planned is None:
         notes.append(
-            f"Without --assigned-{truth}, {truth}-source items that have no row cannot be seen."
+            f"Without ⟦assigned_{truth}⟧, {truth}-source items that have no row cannot be seen."
         )
         return rows.counted
     took_part = int(np.count_nonzero(rows.counted))
@@ -47,7 +37,7 @@ def assigned_items(truth: str, planned: Ints | None, rows: Returned, notes: list
     else:
         raise InputError(
             f"{over:,} of {counted(took_part, 'examiner')} returned more {truth}-source items than "
-            f"were assigned. Check --assigned-{truth}; the two counts may have been swapped."
+            f"were assigned. Check ⟦assigned_{truth}⟧; the two counts may have been swapped."
         )
     if over:
         notes.append(
@@ -58,7 +48,7 @@ def assigned_items(truth: str, planned: Ints | None, rows: Returned, notes: list
     if np.any(rows.filtered) and (assigned > rows.counted).any():
         notes.append(
             f"The {truth}-source items that were never returned all count as unanswered, though "
-            "--where might have left some of them out."
+            "⟦where⟧ might have left some of them out."
         )
     return assigned
 
@@ -70,12 +60,12 @@ def with_dropouts(
     notes = list(study.notes)
     for truth, count in assigned.items():
         if count and truth not in study.arms:
-            notes.append(f"--assigned-{truth} was not used: there are no {truth}-source items.")
+            notes.append(f"⟦assigned_{truth}⟧ was not used: there are no {truth}-source items.")
     in_file = len(study.examiners) + filtered_out
     extra = (enrolled or in_file) - in_file
     if extra < 0:
         raise InputError(
-            f"--enrolled {enrolled} is fewer than the {in_file:,} examiners in the file."
+            f"⟦enrolled⟧ {enrolled} is fewer than the {in_file:,} examiners in the file."
         )
     arms = {}
     for truth, arm in study.arms.items():

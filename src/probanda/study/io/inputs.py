@@ -1,65 +1,83 @@
 """From a table of responses, per-examiner counts or published totals to a study."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 
-from probanda import capacity
+from probanda import capacity, tables
 from probanda.arrays import Bools, Ints
-from probanda.errors import InputError, check_count, choose, listing
+from probanda.errors import InputError, listing
+from probanda.options.kinds import names_in
+from probanda.options.study import AnalyseOptions
 from probanda.study.data.design import Returned, assigned_items, with_dropouts
-from probanda.study.data.scale import THREE_LEVELS, ConclusionScale, read_conclusions
+from probanda.study.data.scale import THREE_LEVELS, ConclusionScale
 from probanda.study.data.study import RIGHT, WRONG, Arm, Responses, Study
-from probanda.study.io.layout import COUNT, DECISION, EXAMINER, ITEM, Layout
-from probanda.study.io.wide import looks_wide
+from probanda.study.io.conclusions import read_conclusions
+from probanda.study.io.headings import COUNT, DECISION, EXAMINER, HEADINGS, ITEM
+from probanda.study.io.wide import lengthen, looks_wide
 from probanda.tables import Coded, Table, labels
 from probanda.tables.counts import NONE, count_column
 from probanda.tables.header import key
 from probanda.wording import counted
 
 
-def read_study(table: Table, layout: Layout) -> Study:
-    for truth, assigned in layout.assigned.items():
-        if assigned is not None:
-            check_count(f"--assigned-{truth}", assigned, 1, capacity.ITEMS_PER_EXAMINER)
-    if layout.enrolled is not None:
-        check_count("--enrolled", layout.enrolled, 1, capacity.EXAMINERS)
-    if not layout.decision and looks_wide(table, layout):
+def read_table(options: AnalyseOptions) -> Table:
+    """The study's rows in long form, with their keys joined and the user's conditions applied."""
+    examiner = names_in(filter(None, [options.examiner]))
+    named = options.item, options.truth, options.decision, options.count
+    headings = [*HEADINGS, *examiner, *names_in(filter(None, named)), *options.by]
+    roles = [[*filter(None, [options.item]), *ITEM], [*filter(None, [options.examiner]), *EXAMINER]]
+    form = tables.Form.of(options)
+    table = tables.read(options.data, headings, form, roles, partial(lengthen, options))
+    if options.examiner and len(examiner) > 1 and not table.find(options.examiner):
+        ids = table.id_text([table.column(part, option="examiner") for part in examiner])
+        table = replace(table, frame=table.frame.with_columns(ids.alias(options.examiner)))
+    return tables.where(table, options.where)
+
+
+def read_study(table: Table, options: AnalyseOptions) -> Study:
+    if not options.decision and looks_wide(table, options):
         raise InputError(
             f"{table.name} has no column 'decision'. If it has a column for each item, or for each "
-            "conclusion, give --layout wide."
+            "conclusion, give ⟦layout=wide⟧."
         )
-    has_examiners = layout.examiner or table.find(*EXAMINER)
-    if not (layout.decision or table.find(*DECISION)) and table.find("errors", "correct"):
-        study = _from_counts(table, layout)
-    elif layout.error_type:
-        raise InputError(f"--error-type is for per-examiner counts; {table.name} has decisions.")
-    elif not has_examiners and (layout.count or not table.find(*ITEM)) and _count(table, layout):
-        study = _from_totals(table, layout)
+    has_examiners = options.examiner or table.find(*EXAMINER)
+    if not (options.decision or table.find(*DECISION)) and table.find("errors", "correct"):
+        study = _from_counts(table, options)
+    elif options.error_type:
+        raise InputError(f"⟦error_type⟧ is for per-examiner counts; {table.name} has decisions.")
+    elif not has_examiners and (options.count or not table.find(*ITEM)) and _count(table, options):
+        study = _from_totals(table, options)
     else:
-        study = _from_responses(table, layout)
+        study = _from_responses(table, options)
     if not study.arms:
         raise InputError(f"{table.name}: every count is 0.")
     if study.examiners:
         capacity.check(table.name, len(study.examiners), capacity.EXAMINERS, "examiners")
         most = max(arm.assigned.max() for arm in study.arms.values())
         capacity.check(table.name, most, capacity.ITEMS_PER_EXAMINER, "items for one examiner")
-    if layout.order and not study.responses:
+    if options.order and not study.responses:
         raise InputError(
-            f"--order needs a row for each response, with its item; {table.name} has none."
+            f"⟦order⟧ needs a row for each response, with its item; {table.name} has none."
         )
     if not study.examiners:
         return study
     filtered_out = 0
     if table.left_out is not None:
-        names = table.left_out.text(table.role(layout.examiner, EXAMINER, "--examiner"))
+        names = table.left_out.text(table.role(options.examiner, EXAMINER, "examiner"))
         filtered_out = len(set(names.drop_nulls().unique()) - set(study.examiners))
-    return with_dropouts(study, layout.assigned, layout.enrolled, filtered_out)
+    return with_dropouts(study, options.assigned, options.enrolled, filtered_out)
 
 
-def _decisions(table: Table, layout: Layout) -> tuple[Bools, Ints, ConclusionScale]:
-    truth = table.role(layout.truth, labels.TRUTH_COLUMNS, "--truth, or join it with --key")
-    decision = table.role(layout.decision, DECISION, "--decision")
-    same = labels.truths(table, truth, layout.meanings)
-    return same, *read_conclusions(table, decision, layout.meanings, layout.levels)
+def _decisions(table: Table, options: AnalyseOptions) -> tuple[Bools, Ints, ConclusionScale]:
+    try:
+        truth = table.role(options.truth, labels.TRUTH_COLUMNS, "truth")
+    except InputError as error:
+        raise InputError(f"{error.message.marked} A truth in another file goes in ⟦key⟧.") from None
+    decision = table.role(options.decision, DECISION, "decision")
+    same = labels.truths(table, truth, options.map)
+    return same, *read_conclusions(table, decision, options.map, options.levels)
 
 
 def _tallies(
@@ -70,43 +88,32 @@ def _tallies(
     return {t: tally for t, tally in zip(("different", "same"), both, strict=True) if tally.any()}
 
 
-def _from_responses(table: Table, layout: Layout) -> Study:
-    (examiner,) = table.ids([table.role(layout.examiner, EXAMINER, "--examiner")])
-    item_column = table.optional_role(layout.item, ITEM, "--item")
-    same, conclusion, scale = _decisions(table, layout)
+def _from_responses(table: Table, options: AnalyseOptions) -> Study:
+    (examiner,) = table.ids([table.role(options.examiner, EXAMINER, "examiner")])
+    item_column = table.optional_role(options.item, ITEM, "item")
+    same, conclusion, scale = _decisions(table, options)
     notes, responses, first, times = [], None, np.ones(len(table), bool), None
     cell = (examiner.codes.astype(np.int64) * 2 + same) * len(scale.names) + conclusion
     count = table.find("count")
     if item_column is None:
-        count = _count(table, layout, any_name=not _turns(cell).any())
+        count = _count(table, options, any_name=not _turns(cell).any())
     if item_column is None and count:
         table.refuse_summary_rows(
-            [table.role(layout.examiner, EXAMINER, "--examiner")], anywhere=True
+            [table.role(options.examiner, EXAMINER, "examiner")], anywhere=True
         )
         times = table.counts(count)
-    elif item_column and layout.count not in (None, NONE):
-        raise InputError(f"--count does not apply, as {table.name} has one row for each item.")
+    elif item_column and options.count not in (None, NONE):
+        raise InputError(f"⟦count⟧ does not apply, as {table.name} has one row for each item.")
     elif item_column is None:
-        notes.append("No item column (--item): repeats cannot be seen, so every row counts.")
+        notes.append("No item column (⟦item⟧): repeats cannot be seen, so every row counts.")
     else:
         if count:
             notes.append(f"The column {count!r} was not used: each row is one response to an item.")
         (item,) = table.ids([item_column])
         _check_one_truth(table, item, same)
-        turn = _turns(
-            examiner.codes.astype(np.int64) * len(item.names) + item.codes,
-            _order(table, layout.order),
-        )
+        turn = _looks(table, options, examiner, item, notes)
         responses = Responses(examiner.codes, item.codes, same, conclusion, turn, (*item.names,))
         first = turn == 0
-        if not layout.order:
-            _refuse_colliding_ids(table, examiner, item)
-        if not first.all():
-            by = f"by {layout.order!r}" if layout.order else "in the file (see --order)"
-            notes.append(
-                f"{counted(int((~first).sum()), 'row')} repeat an examiner and item. The first "
-                f"response {by} counts for accuracy, and the pair for repeatability."
-            )
     shape = len(examiner.names), len(scale.names)
     tallies = _tallies(examiner.codes[first], same[first], conclusion[first], shape, times)
     by_item: dict[str, Ints] = {}
@@ -117,30 +124,47 @@ def _from_responses(table: Table, layout: Layout) -> Study:
     for truth, tally in tallies.items():
         again = ~first & (same == (truth == "same"))
         repeats = np.bincount(examiner.codes[again], minlength=len(tally))
-        filtered = _filtered(table, layout, examiner, truth, None if times is None else count)
-        each = layout.assigned[truth]
+        filtered = _filtered(table, options, examiner, truth, None if times is None else count)
+        each = options.assigned[truth]
         planned = None if each is None else np.full(len(tally), each)
         rows = Returned(tally.sum(1), repeats, filtered)
         arms[truth] = _arm(truth, scale, tally, by_item.get(truth), planned, rows, notes)
     return Study((*examiner.names,), arms, responses, tuple(notes))
 
 
-def _count(table: Table, layout: Layout, any_name: bool = False) -> str | None:
+def _looks(
+    table: Table, options: AnalyseOptions, examiner: Coded, item: Coded, notes: list[str]
+) -> Ints:
+    """0 for each examiner's first response to an item, then 1, and so on."""
+    pair = examiner.codes.astype(np.int64) * len(item.names) + item.codes
+    turn = _turns(pair, _order(table, options.order))
+    if not options.order:
+        _refuse_colliding_ids(table, examiner, item)
+    if repeats := int(np.count_nonzero(turn)):
+        by = f"by {options.order!r}" if options.order else "in the file (see ⟦order⟧)"
+        notes.append(
+            f"{counted(repeats, 'row')} repeat an examiner and item. The first response {by} "
+            "counts for accuracy, and the pair for repeatability."
+        )
+    return turn
+
+
+def _count(table: Table, options: AnalyseOptions, any_name: bool = False) -> str | None:
     """With ``any_name`` no two rows are alike, as in a table of totals."""
     if (
-        not layout.count
+        not options.count
         and (any_name or not table.find(*EXAMINER))
         and (usual := table.find(*COUNT))
     ):
         return usual
-    chosen = layout.examiner, layout.truth, layout.decision, *layout.by
+    chosen = options.examiner, options.truth, options.decision, *options.by
     used = [
         *(table.find(name) for name in filter(None, chosen)),
         table.find(*EXAMINER),
         table.find(*labels.TRUTH_COLUMNS),
         table.find(*DECISION),
     ]
-    return count_column(table, layout.count, used, any_name)
+    return count_column(table, options.count, used, any_name)
 
 
 def _refuse_colliding_ids(table: Table, examiner: Coded, item: Coded) -> None:
@@ -154,21 +178,21 @@ def _refuse_colliding_ids(table: Table, examiner: Coded, item: Coded) -> None:
         name = examiner.names[int(examiner.codes[row])]
         raise InputError(
             f"{table.at(row)}: an earlier file has examiner {name!r} on this "
-            "item too. Give --order file if the files are rounds of one study, and --examiner "
-            "file,COLUMN if they are of different people."
+            "item too. Give ⟦order=file⟧ if the files are rounds of one study, and "
+            "⟦examiner=file,COLUMN⟧ if they are of different people."
         )
 
 
 def _filtered(
-    table: Table, layout: Layout, examiner: Coded, truth: str, count: str | None
+    table: Table, options: AnalyseOptions, examiner: Coded, truth: str, count: str | None
 ) -> Ints | int:
     """Each examiner's rows of one truth that ``where`` left out. Their cells need not be sound."""
-    if (rest := table.left_out) is None or layout.assigned[truth] is None:
+    if (rest := table.left_out) is None or options.assigned[truth] is None:
         return 0
-    stated = rest.labels(table.role(layout.truth, labels.TRUTH_COLUMNS, "--truth"))
-    known = labels.known_truths(layout.meanings)
+    stated = rest.labels(table.role(options.truth, labels.TRUTH_COLUMNS, "truth"))
+    known = labels.known_truths(options.map)
     own = np.array([known.get(key(label)) == truth for label in stated.names], bool)[stated.codes]
-    who = rest.labels(table.role(layout.examiner, EXAMINER, "--examiner"))
+    who = rest.labels(table.role(options.examiner, EXAMINER, "examiner"))
     times = rest.rows(own).counts(table.column(count)) if count else None
     rows = dict(zip(who.names, np.bincount(who.codes[own], times, len(who.names)), strict=True))
     return np.array([rows.get(name, 0) for name in examiner.names], np.int64)
@@ -200,7 +224,7 @@ def _order(table: Table, name: str | None) -> np.ndarray | None:
         return None
     if name == "file" and len(table.files) > 1:
         return table.file_codes
-    column = table.column(name, option="--order")
+    column = table.column(name, option="order")
     if table.text(column).fill_null("").str.contains(r"^\d{4}-\d\d-\d\d").all():
         return table.labels(column).codes
     return table.numbers(column)
@@ -227,22 +251,20 @@ def _check_one_truth(table: Table, item: Coded, same: Bools) -> None:
         )
 
 
-def _from_counts(table: Table, layout: Layout) -> Study:
-    column = table.role(layout.examiner, EXAMINER, "--examiner")
+def _from_counts(table: Table, options: AnalyseOptions) -> Study:
+    column = table.role(options.examiner, EXAMINER, "examiner")
     (examiner,) = table.ids([column])
     table.refuse_summary_rows([column], anywhere=True)
     notes: list[str] = []
-    if truth_column := table.optional_role(layout.truth, labels.TRUTH_COLUMNS, "--truth"):
-        same = labels.truths(table, truth_column, layout.meanings)
+    if truth_column := table.optional_role(options.truth, labels.TRUTH_COLUMNS, "truth"):
+        same = labels.truths(table, truth_column, options.map)
     else:
-        kinds = ["false-positive", "false-negative"]
-        if not layout.error_type:
-            _refuse_unnamed_truth(table, layout)
+        if not options.error_type:
+            _refuse_unnamed_truth(table, options)
             notes.append(
-                "With no truth column and no --error-type, the errors are false positives."
+                "With no truth column and no ⟦error_type⟧, the errors are false positives."
             )
-        kind = choose("error type", layout.error_type or kinds[0], kinds)
-        same = np.full(len(table), kind == kinds[1])
+        same = np.full(len(table), options.error_type == "false-negative")
     table.refuse(
         _turns(examiner.codes * 2 + same) > 0, column, "has a second row. Merge the two rows"
     )
@@ -257,43 +279,43 @@ def _from_counts(table: Table, layout: Layout) -> Study:
         tally = np.zeros((len(examiner.names), 3), np.int64)
         by_meaning = {WRONG[truth]: errors, RIGHT[truth]: correct, "inconclusive": inconclusive}
         tally[codes] = np.column_stack([by_meaning[name][rows] for name in scale.names])
-        planned = np.full(len(tally), layout.assigned[truth] or 0)
-        if layout.assigned[truth] is None:
+        planned = np.full(len(tally), options.assigned[truth] or 0)
+        if options.assigned[truth] is None:
             planned[codes] = table.counts(table.column("assigned"))[rows]
         elif table.find("assigned"):
-            notes.append(f"--assigned-{truth} was used in place of the column 'assigned'.")
+            notes.append(f"⟦assigned_{truth}⟧ was used in place of the column 'assigned'.")
         arms[truth] = _arm(truth, scale, tally, None, planned, Returned(tally.sum(1)), notes)
     return Study((*examiner.names,), arms, None, tuple(notes))
 
 
-def _refuse_unnamed_truth(table: Table, layout: Layout) -> None:
-    known = labels.known_truths(layout.meanings)
+def _refuse_unnamed_truth(table: Table, options: AnalyseOptions) -> None:
+    known = labels.known_truths(options.map)
     for column in table.columns:
         if not table.mostly_numbers(column) and table.labels(column).among(known).all():
             raise InputError(
-                f"{table.name}: the column {column!r} may hold the truth. Give --truth {column} if "
-                "it does, or else --error-type."
+                f"{table.name}: the column {column!r} may hold the truth. Give ⟦truth={column}⟧ if "
+                "it does, or else ⟦error_type⟧."
             )
 
 
-def _from_totals(table: Table, layout: Layout) -> Study:
+def _from_totals(table: Table, options: AnalyseOptions) -> Study:
     table.refuse_summary_rows(table.columns, anywhere=True)
-    same, conclusion, scale = _decisions(table, layout)
-    times = table.counts(table.role(layout.count, COUNT, "--count"))
-    if not layout.count and len(times) > 10 and (np.diff(times) == 1).all():
-        table.column(*EXAMINER, option="--examiner")  # The "counts" are row numbers.
+    same, conclusion, scale = _decisions(table, options)
+    times = table.counts(table.role(options.count, COUNT, "count"))
+    if not options.count and len(times) > 10 and (np.diff(times) == 1).all():
+        table.column(*EXAMINER, option="examiner")  # The "counts" are row numbers.
     notes = ["Totals allow only the pooled figures, which take responses as independent."]
     if _turns(conclusion * 2 + same).any():
-        notes.append("Rows with the same truth and decision were added up; --where selects some.")
+        notes.append("Rows with the same truth and decision were added up; ⟦where⟧ selects some.")
     tallies = _tallies(np.zeros_like(conclusion), same, conclusion, (1, len(scale.names)), times)
     arms = {}
     for truth, tally in tallies.items():
-        each = layout.assigned[truth]
-        if any(layout.assigned.values()) != (layout.enrolled is not None):
+        each = options.assigned[truth]
+        if any(options.assigned.values()) != (options.enrolled is not None):
             raise InputError(
-                f"{table.name} holds totals, so --assigned-{truth} (items for each examiner) and "
-                "--enrolled (examiners) must be given together."
+                f"{table.name} holds totals, so ⟦assigned_{truth}⟧ (items for each examiner) and "
+                "⟦enrolled⟧ (examiners) must be given together."
             )
-        planned = None if each is None else np.array([each * (layout.enrolled or 0)])
+        planned = None if each is None else np.array([each * (options.enrolled or 0)])
         arms[truth] = _arm(truth, scale, tally, None, planned, Returned(tally.sum(1)), notes)
     return Study((), arms, None, tuple(notes))

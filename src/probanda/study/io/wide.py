@@ -7,8 +7,9 @@ import polars as pl
 
 from probanda import capacity
 from probanda.errors import InputError, listing
-from probanda.study.data.scale import known_conclusions
-from probanda.study.io.layout import DECISION, EXAMINER, ITEM, Layout
+from probanda.options.study import AnalyseOptions
+from probanda.study.io.conclusions import known_conclusions
+from probanda.study.io.headings import DECISION, EXAMINER, ITEM
 from probanda.tables import Table, labels
 from probanda.tables.header import ROW, ROW_NAME, key
 from probanda.tables.numbers import looks_numeric
@@ -26,40 +27,40 @@ TRUTH_ROWS = (
 )
 
 
-def lengthen(layout: Layout, table: Table, keys: list[Table]) -> Table:
-    if table.find(*filter(None, [layout.decision, *DECISION])):
-        raise InputError(f"{table.name} has a column of decisions, so leave out --layout wide.")
-    known = known_conclusions(layout.meanings, layout.levels)
+def lengthen(options: AnalyseOptions, table: Table, keys: list[Table]) -> Table:
+    if table.find(*filter(None, [options.decision, *DECISION])):
+        raise InputError(f"{table.name} has a column of decisions, so leave out ⟦layout=wide⟧.")
+    known = known_conclusions(options.map, options.levels)
     answers = {label for label, level in known.items() if level.meaning != "no-value"}
     filled = [column for column in table.columns if _has_any(table, column, answers)]
-    truth = table.find(*filter(None, [layout.truth, *labels.TRUTH_COLUMNS]))
+    truth = table.find(*filter(None, [options.truth, *labels.TRUTH_COLUMNS]))
     if (
         not truth
         and table.find(ROW_NAME)
-        and table.labels(ROW_NAME).among(labels.known_truths(layout.meanings)).all()
+        and table.labels(ROW_NAME).among(labels.known_truths(options.map)).all()
     ):
         truth, table = "truth", replace(table, frame=table.frame.rename({ROW_NAME: "truth"}))
     headed = [column for column in table.columns if key(column) in known]
     if truth and (headed or filled in ([], [truth])):
-        return _from_conclusions(table, headed, layout)
+        return _from_conclusions(table, headed, options)
     table.refuse_summary_rows([column for column in table.columns if column not in filled])
     if truth:
-        return _from_examiners(table, [column for column in filled if column != truth], layout)
-    return _from_items(table, layout, keys, filled)
+        return _from_examiners(table, [column for column in filled if column != truth], options)
+    return _from_items(table, options, keys, filled)
 
 
-def looks_wide(table: Table, layout: Layout) -> bool:
+def looks_wide(table: Table, options: AnalyseOptions) -> bool:
     """Whether conclusions stand in several headings, or fill several columns."""
-    known = set(known_conclusions(layout.meanings, layout.levels)) - {""}
+    known = set(known_conclusions(options.map, options.levels)) - {""}
     headings = sum(key(column) in known for column in table.columns)
     filled = sum(_has_any(table, column, known) for column in table.columns[:20])
     return max(headings, filled) > 1 and not table.find(*DECISION, "errors")
 
 
-def _from_conclusions(table: Table, conclusions: list[str], layout: Layout) -> Table:
+def _from_conclusions(table: Table, conclusions: list[str], options: AnalyseOptions) -> Table:
     total = table.find("total", "n", "sum")
     others = [column for column in table.columns if column not in (*conclusions, total)]
-    chosen = filter(None, [layout.examiner, layout.truth, *layout.by])
+    chosen = filter(None, [options.examiner, options.truth, *options.by])
     ids = {
         table.find(*EXAMINER),
         table.find(*labels.TRUTH_COLUMNS),
@@ -70,7 +71,7 @@ def _from_conclusions(table: Table, conclusions: list[str], layout: Layout) -> T
     if unknown or not conclusions:
         raise InputError(
             f"{table.name}: the headings {listing(map(repr, unknown or others))} are no known "
-            "conclusions. Give their meanings with --map, or remove those columns."
+            "conclusions. Give their meanings with ⟦map⟧, or remove those columns."
         )
     counts = [pl.Series(column, table.counts(column)) for column in conclusions]
     if total:
@@ -82,7 +83,7 @@ def _from_conclusions(table: Table, conclusions: list[str], layout: Layout) -> T
     return replace(table, frame=long.sort(FILE, ROW, maintain_order=True))
 
 
-def _from_examiners(table: Table, examiners: list[str], layout: Layout) -> Table:
+def _from_examiners(table: Table, examiners: list[str], options: AnalyseOptions) -> Table:
     """A row for each item, with its truth, and a column for each examiner."""
     if table.find(*EXAMINER):
         raise InputError(
@@ -92,33 +93,38 @@ def _from_examiners(table: Table, examiners: list[str], layout: Layout) -> Table
     rows = _long(table, examiners, [ROW, FILE, *facts], "examiner", "decision").drop_nulls(
         "decision"
     )
-    if not table.find(*filter(None, [layout.item, *ITEM])):
-        rows = rows.rename({_id_column(table, facts, "--item"): "item"})
+    if not table.find(*filter(None, [options.item, *ITEM])):
+        rows = rows.rename({_id_column(table, facts, "item"): "item"})
     note = f"Taken as facts about items, not as examiners: {listing(facts)}."
     return replace(
         table, frame=rows.sort(FILE, ROW, maintain_order=True), notes=(*table.notes, note)
     )
 
 
-def _from_items(table: Table, layout: Layout, keys: list[Table], filled: list[str]) -> Table:
+def _from_items(
+    table: Table, options: AnalyseOptions, keys: list[Table], filled: list[str]
+) -> Table:
     """A blank cell is an item with no response, as a missing row is in a long table."""
     listed = {
-        id_ for k in keys if (c := k.find(*filter(None, [layout.item, *ITEM]))) for id_ in k.text(c)
+        id_
+        for k in keys
+        if (c := k.find(*filter(None, [options.item, *ITEM])))
+        for id_ in k.text(c)
     }
-    named = layout.examiner or table.find(*EXAMINER)
+    named = options.examiner or table.find(*EXAMINER)
     unlisted = [column for column in table.columns if column not in (*filled, *listed)]
-    examiner = table.column(named or _id_column(table, unlisted, "--examiner"), option="--examiner")
+    examiner = table.column(named or _id_column(table, unlisted, "examiner"), option="examiner")
     is_truth = table.labels(examiner).among({key(name) for name in TRUTH_ROWS})
     truths, table = table.rows(is_truth), table.rows(~is_truth)
     if not (len(truths) or listed):
         raise InputError(
             f"{table.name} does not give each item's truth. Add a row named KEY under the header, "
-            "or give a table with the columns item and truth as --key."
+            "or give a table with the columns item and truth as ⟦key⟧."
         )
     others = [column for column in table.columns if column != examiner]
     items = [c for c in others if c not in unlisted or truths.text(c).is_not_null().any()]
     facts = [column for column in others if column not in items]
-    item = layout.item or "item"
+    item = options.item or "item"
     if not items or table.find(item):
         raise InputError(f"{table.name} needs one column for each item, and none named {item!r}.")
     rows = _long(table, items, [ROW, FILE, examiner, *facts], item, "decision").drop_nulls(

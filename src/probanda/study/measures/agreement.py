@@ -10,7 +10,14 @@ from dataclasses import astuple, dataclass, replace
 import numpy as np
 
 from probanda.arrays import Floats, Ints
-from probanda.stats.estimate import TAIL, Estimate, jackknife_variance, t_quantile, upper_bound
+from probanda.stats.estimate import (
+    TAIL,
+    Estimate,
+    jackknife_variance,
+    t_quantile,
+    upper_bound,
+    widened,
+)
 from probanda.study.data.study import WRONG, Responses, Study
 
 
@@ -97,10 +104,6 @@ def _agreement(study: Study, rows: Responses, group: Ints) -> Agreement | None:
     shares = [(rows.conclusion == level).astype(float) for level in range(levels)]
     level_sums = sums(shares, [np.zeros(1)] * levels)
 
-    def kappa(totals: Floats) -> Floats:
-        chance = ((totals[:, 2:] / totals[:, 2:].sum(1, keepdims=True)) ** 2).sum(1)
-        return (_ratio(totals) - chance) / (1 - chance)
-
     def reproduced(truth: str) -> Estimate | None:
         error = study.scale.meaning(WRONG[truth])[rows.conclusion] & (
             rows.same == (truth == "same")
@@ -110,28 +113,41 @@ def _agreement(study: Study, rows: Responses, group: Ints) -> Agreement | None:
         totals = sums([again, wrong * partners], [again, others(wrong)])
         return _proportion(totals, int(error.sum())) if error.any() else None
 
-    units = min(len(pair_sums[1]), len(pair_sums[2]))
     agreement = _proportion(pair_sums, len(group) // 2)
-    value, variance = _jackknife(
-        kappa, [np.hstack(both) for both in zip(pair_sums, level_sums, strict=True)]
-    )
-    corrected = None
-    if np.isfinite(value):
-        # The margins are at least those of the agreement, which allow for seeing no disagreement.
-        scale = (1 - value) / (1 - agreement.estimate) if agreement.estimate < 1 else 2.0
-        margin = float(t_quantile(units - 1) * np.sqrt(variance))
-        down = max(margin, scale * (agreement.estimate - agreement.low))
-        corrected = Estimate(value, max(value - down, -1.0), min(value + margin, 1.0))
     return Agreement(
         pairs=int(partners.sum()) // 2,
         agreeing=int(alike.sum()) // 2,
         agreement=agreement,
-        kappa=corrected,
+        kappa=_kappa(pair_sums, level_sums, agreement),
         kappa_same=None,
         kappa_different=None,
         false_positives_reproduced=reproduced("different"),
         false_negatives_reproduced=reproduced("same"),
     )
+
+
+def _kappa(
+    pair_sums: list[Floats], level_sums: list[Floats], agreement: Estimate
+) -> Estimate | None:
+    def kappa(totals: Floats) -> Floats:
+        pairs, levels = totals[:, :2], totals[:, 2:]
+        chance = ((levels / levels.sum(1, keepdims=True)) ** 2).sum(1)
+        return (_ratio(pairs) - chance) / (1 - chance)
+
+    joined = [np.hstack(both) for both in zip(pair_sums, level_sums, strict=True)]
+    value, variance = _jackknife(kappa, joined)
+    if not np.isfinite(value):
+        return None
+    # The margins are at least those of the agreement, which allow for seeing no disagreement.
+    scale = (1 - value) / (1 - agreement.estimate) if agreement.estimate < 1 else 2.0
+    margin = float(t_quantile(_fewest_units(pair_sums) - 1) * np.sqrt(variance))
+    down = max(margin, scale * (agreement.estimate - agreement.low))
+    return Estimate(value, max(value - down, -1.0), min(value + margin, 1.0))
+
+
+def _fewest_units(sums: list[Floats]) -> int:
+    _, by_examiner, by_item = sums
+    return min(len(by_examiner), len(by_item))
 
 
 def _by(units: Ints, parts: Sequence[Floats]) -> np.ndarray:
@@ -153,8 +169,8 @@ def _jackknife(statistic: Callable[[Floats], Floats], sums: list[Floats]) -> tup
 def _proportion(sums: list[Floats], most_trials: int) -> Estimate:
     """Clopper–Pearson limits for as many trials as the jackknife variance is worth."""
     value, variance = _jackknife(_ratio, sums)
-    units = min(len(sums[1]), len(sums[2]))
-    variance *= float(t_quantile(units - 1) / t_quantile(np.inf)) ** 2
+    units = _fewest_units(sums)
+    variance = widened(variance, units)
     measured = variance > 1e-20 and 0 < value < 1
     trials = max(value * (1 - value) / variance if measured else min(most_trials, units), 1)
     low = 1 - upper_bound((1 - value) * trials, trials, TAIL)

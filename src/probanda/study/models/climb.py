@@ -1,18 +1,27 @@
 """BFGS from many starting points at once, so that each step is one vectorised evaluation."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from probanda.arrays import Floats
+from probanda.arrays import Bools, Floats
 
 Objective = Callable[[Floats], tuple[Floats, Floats]]
 
-LONGEST_STEP = 2.0
+LONGEST_STEP, MOST_STEPS = 2.0, 600
 
 
-def climb(objective: Objective, starts: Floats, tolerance: float) -> tuple[Floats, Floats]:
-    """Maximise from each row of ``starts``; return the points reached and their values.
+class Climb(NamedTuple):
+    """The points reached and their values. One that is not ``settled`` ran out of steps."""
+
+    points: Floats
+    values: Floats
+    settled: Bools
+
+
+def climb(objective: Objective, starts: Floats, tolerance: float) -> Climb:
+    """Maximise from each row of ``starts``.
 
     A climb ends after three steps in a row that each gain less than ``tolerance``.
     """
@@ -21,7 +30,7 @@ def climb(objective: Objective, starts: Floats, tolerance: float) -> tuple[Float
     identity = np.eye(x.shape[1])
     inverse = identity / np.maximum(np.abs(gradient).max(1), 10)[:, None, None]
     length, idle = np.ones(len(x)), np.zeros(len(x), int)
-    for _ in range(600):
+    for _ in range(MOST_STEPS):
         active = np.flatnonzero((idle < 3) & (length > 1e-6))
         if not len(active):
             break
@@ -45,4 +54,4 @@ def climb(objective: Objective, starts: Floats, tolerance: float) -> tuple[Float
         scaled = (step / curvature[curved, None])[:, :, None]
         left = identity - scaled * change[:, None, :]
         inverse[moved] = left @ inverse[moved] @ left.mT + scaled * step[:, None, :]
-    return x, value
+    return Climb(x, value, (idle >= 3) | (length <= 1e-6))

@@ -21,10 +21,14 @@ PROFILE_POINTS = 21
 
 @dataclass(frozen=True)
 class Profile:
-    """The highest log-likelihood at each fixed mean error rate μp."""
+    """The highest log-likelihood at each fixed mean error rate μp.
+
+    Unless ``settled``, the search ran out of steps at some rate.
+    """
 
     error_rates: tuple[float, ...]
     log_likelihood: tuple[float, ...]
+    settled: bool
 
 
 @dataclass(frozen=True)
@@ -84,15 +88,20 @@ def profile(counts: Counts, best: fits.ModelFit | None = None) -> Profile:
     stations = np.linspace(-8, 6, PROFILE_POINTS)
     log_tau = np.array([[3.0, 0, 1], [0, 3, 1], [2, 2, 5], [5, 1, 0]])
     starts = on_ridge(counts, np.repeat(stations, 4), np.tile(log_tau, (len(stations), 1)))
-    theta, value = climb(objective, starts, 1e-4)
+    theta, value, _ = climb(objective, starts, 1e-4)
     theta = theta.reshape(-1, 4, 6)[np.arange(len(stations)), value.reshape(-1, 4).argmax(1)]
     if best is not None:
         theta = np.vstack([theta, _theta(np.array([[best.hyperparameters[n] for n in NAMES]]))])
         theta = theta[np.argsort(theta[:, 0])]
     neighbours = np.stack([theta, np.roll(theta, 1, 0), np.roll(theta, -1, 0)])
     neighbours[:, :, 0] = theta[:, 0]
-    value = climb(objective, neighbours.reshape(-1, 6), 1e-6)[1].reshape(3, -1).max(0)
-    return Profile(tuple(scipy.special.expit(theta[:, 0]).tolist()), tuple(value.tolist()))
+    last = climb(objective, neighbours.reshape(-1, 6), 1e-6)
+    values, settled = last.values.reshape(3, -1), last.settled.reshape(3, -1)
+    return Profile(
+        error_rates=tuple(scipy.special.expit(theta[:, 0]).tolist()),
+        log_likelihood=tuple(values.max(0).tolist()),
+        settled=bool((settled & (values > values.max(0) - 0.01)).any(0).all()),
+    )
 
 
 def _bare(fit: Estimate) -> Estimate:

@@ -1,4 +1,4 @@
-"""The paper's fit of the non-ignorable model: the hyperparameters of highest likelihood."""
+"""The non-ignorable model as Khan and Carriquiry (2023) fit it, by the highest likelihood."""
 
 from dataclasses import dataclass
 
@@ -26,14 +26,17 @@ class Peaks:
     theta: Floats
     log_likelihood: Floats
     boundary: tuple[str, ...]
+    settled: bool
 
 
 def find_peaks(model: Collapsed) -> Peaks:
-    theta, value = climb(within_edges(model), _starting_points(model), 1e-4)
+    theta, value, _ = climb(within_edges(model), _starting_points(model), 1e-4)
     best = _distinct(theta, value, RIVAL_GAP + 1)
-    theta, value = climb(within_edges(model), theta[best], 1e-9)
+    theta, value, settled = climb(within_edges(model), theta[best], 1e-9)
     best = _distinct(theta, value, RIVAL_GAP)
-    return Peaks(theta[best], value[best], _boundary(model, theta[best[0]], value[best[0]]))
+    top = best[0]
+    boundary = _boundary(model, theta[top], value[top])
+    return Peaks(theta[best], value[best], boundary, bool(settled[top]))
 
 
 def _starting_points(model: Collapsed) -> Floats:
@@ -44,7 +47,7 @@ def _starting_points(model: Collapsed) -> Floats:
         return starts
     order = np.lexsort((counts.errors, counts.responses))
     chosen = order[np.linspace(0, len(order) - 1, SCOUTED_EXAMINERS).astype(int)]
-    theta, value = climb(within_edges(Collapsed(counts.select(chosen))), starts, 1e-2)
+    theta, value, _ = climb(within_edges(Collapsed(counts.select(chosen))), starts, 1e-2)
     # Come back from the edges, where the whole study's likelihood would show no slope.
     return np.clip(theta[_distinct(theta, value, 10.0)[:6]], EDGES[0] / 2, EDGES[1] / 2)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from probanda.arrays import Floats
-from probanda.result import NOT_IN_JSON
+from probanda.plain import NOT_IN_JSON
 from probanda.stats.estimate import Estimate
 from probanda.study.data.counts import Counts
 from probanda.study.models import full_bayes
@@ -21,7 +21,7 @@ PLACEBO_DEALS = 5
 # Effective draws of the full Bayes fit, and of each deal of its placebo.
 DRAWS, PLACEBO_DRAWS = 2000, 400
 FEWEST_EXAMINERS = 6
-# The paper's prior expects examiners to differ widely, which inflates a rare error's prediction.
+# The default prior expects examiners to differ widely, which inflates a rare error's prediction.
 NEW_EXAMINER_PRIORS = Priors(mu=(0.5, 0.5), tau=(0.5, 0.005))
 
 
@@ -43,12 +43,16 @@ class Peak:
 
 @dataclass(frozen=True)
 class EmpiricalBayesFit(ModelFit):
-    """``fill_in`` keeps the observed errors and predicts only the unanswered items."""
+    """``fill_in`` keeps the observed errors and predicts only the unanswered items.
+
+    Unless ``settled``, the search ran out of steps before it reached the top.
+    """
 
     fill_in: Estimate
     log_likelihood: float
     rival_peaks: tuple[Peak, ...]
     boundary: tuple[str, ...]
+    settled: bool
 
 
 @dataclass(frozen=True)
@@ -118,6 +122,7 @@ def empirical_bayes(counts: Counts, names: Sequence[str]) -> EmpiricalBayesFit:
         log_likelihood=top.log_likelihood,
         rival_peaks=tuple(rivals),
         boundary=found.boundary,
+        settled=found.settled,
     )
 
 

@@ -105,7 +105,8 @@ def _along_ridge(model: Collapsed, priors: Priors) -> "_Mixture":
     stations = np.repeat(STATIONS, 2)
     log_tau = np.tile([[3.0, 0.0, 1.0], [0.0, 3.0, 1.0]], (len(STATIONS), 1))
     starts = np.column_stack([on_ridge(model.counts, stations, log_tau), stations])
-    points, value = climb(objective, starts, 1e-2)
+    # A climb that stops short only makes a worse proposal, which the weights correct.
+    points, value, _ = climb(objective, starts, 1e-2)
     repeated = np.zeros(len(points), bool)
     repeated[1::2] = abs(points[1::2] - points[::2]).max(1) < 0.3
     kept = ~repeated & (value > value.max() - 12)

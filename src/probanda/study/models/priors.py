@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 
 from probanda.arrays import Floats
-from probanda.errors import check_range
+from probanda.options.study import PRIOR_MU, PRIOR_TAU
 from probanda.stats.cost import softplus
 
 
@@ -14,14 +14,8 @@ from probanda.stats.cost import softplus
 class Priors:
     """μ ~ Beta(a, b) and τ ~ Gamma(shape, rate). The defaults are Khan and Carriquiry's."""
 
-    mu: tuple[float, float] = (1.0, 1.0)
-    tau: tuple[float, float] = (2.0, 0.5)
-
-    def __post_init__(self) -> None:
-        for value in self.mu:
-            check_range("Each number of --prior-mu", value, 0.1, 100_000)
-        check_range("The shape in --prior-tau", self.tau[0], 0.1, 100_000)
-        check_range("The rate in --prior-tau", self.tau[1], 1e-6, 100_000)
+    mu: tuple[float, float] = PRIOR_MU
+    tau: tuple[float, float] = PRIOR_TAU
 
     def log_density(self, logit_mu: Floats, log_tau: Floats) -> Floats:
         """The density of (logit μ, log τ), up to a constant."""

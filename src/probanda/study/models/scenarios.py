@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 
 import numpy as np
 
@@ -13,12 +12,7 @@ from probanda.study.data.counts import Counts
 from probanda.study.models import fits
 from probanda.study.models.predictive import Predictive
 from probanda.study.models.priors import Priors
-
-
-@dataclass(frozen=True)
-class Scenario:
-    fit: fits.ModelFit
-    placebo: Estimate
+from probanda.study.models.protocol import UNCONVERGED, Evidence, NotApplicable
 
 
 def envelope(ignorable: Estimate, nonignorable: Estimate | None) -> Estimate:
@@ -30,43 +24,45 @@ def envelope(ignorable: Estimate, nonignorable: Estimate | None) -> Estimate:
     return Estimate(ignorable.estimate, min(e.low for e in both), max(e.high for e in both))
 
 
-def fit_scenarios(
-    wanted: Sequence[tuple[Counts, str]],
-    names: Sequence[str],
-    priors: Priors,
-    seed: int,
-    jobs: int | None,
-) -> list[Scenario | None]:
-    """Fit each (counts, model name) with its placebo; None where a fit did not converge."""
-    deals = range(fits.PLACEBO_DEALS + 1)
-    tasks = [
-        (each, model, deal)
-        for counts, model in wanted
-        for deal, each in enumerate([counts, *counts.dealt(fits.PLACEBO_DEALS)])
-    ]
-    work = partial(_fit, names=names, priors=priors, seed=seed)
-    results = iter(list(parallel.run(work, tasks, jobs, "Fitting the non-ignorable model")))
-    scenarios: list[Scenario | None] = []
-    for _ in wanted:
-        fit, *rest = islice(results, len(deals))
+@dataclass(frozen=True)
+class NonIgnorable:
+    """By full Bayes, or by the ``empirical`` Bayes of Khan and Carriquiry (2023)."""
+
+    name: str
+    empirical: bool
+
+    def fit(self, evidence: Evidence) -> dict[str, Estimate]:
+        counts, options = evidence.counts, evidence.options
+        if obstacle := fits.nonignorable_obstacle(counts):
+            raise NotApplicable(obstacle)
+        names, priors = evidence.study.examiners, evidence.priors
+        work = partial(self._fit_deal, names=names, priors=priors, seed=options.seed)
+        deals = list(enumerate([counts, *counts.dealt(fits.PLACEBO_DEALS)]))
+        fit, *rest = parallel.run(work, deals, options.jobs, "Fitting the non-ignorable model")
         placebos = [part for part in rest if isinstance(part, Predictive)]
-        if isinstance(fit, fits.ModelFit) and len(placebos) == len(rest):
-            scenarios.append(Scenario(fit, Predictive.pooled(placebos).proportion()[0]))
-        else:
-            scenarios.append(None)
-    return scenarios
+        if not isinstance(fit, fits.ModelFit) or len(placebos) < len(rest):
+            raise NotApplicable(UNCONVERGED)
+        placebo, _ = Predictive.pooled(placebos).proportion()
+        suffix = "_eb" if self.empirical else ""
+        return {f"nonignorable{suffix}": fit, f"placebo{suffix}": placebo}
+
+    def _fit_deal(
+        self, task: tuple[int, Counts], names: Sequence[str], priors: Priors, seed: int
+    ) -> fits.ModelFit | Predictive | None:
+        """Deal 0 is the data as they are. A placebo does not depend on the seed."""
+        deal, counts = task
+        if self.empirical:
+            return (
+                fits.empirical_bayes_prediction(counts)
+                if deal
+                else fits.empirical_bayes(counts, names)
+            )
+        rng = np.random.default_rng([0 if deal else seed, deal])
+        return (
+            fits.full_prediction(counts, priors, rng)
+            if deal
+            else fits.full(counts, names, priors, rng)
+        )
 
 
-def _fit(
-    task: tuple[Counts, str, int], names: Sequence[str], priors: Priors, seed: int
-) -> fits.ModelFit | Predictive | None:
-    """Deal 0 is the data as they are. A placebo does not depend on the seed."""
-    counts, model, deal = task
-    rng = np.random.default_rng([0 if deal else seed, deal])
-    if model == "nonignorable-eb":
-        if deal:
-            return fits.empirical_bayes_prediction(counts)
-        return fits.empirical_bayes(counts, names)
-    if deal:
-        return fits.full_prediction(counts, priors, rng)
-    return fits.full(counts, names, priors, rng)
+MODELS = (NonIgnorable("nonignorable", False), NonIgnorable("nonignorable-eb", True))

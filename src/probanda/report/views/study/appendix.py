@@ -11,7 +11,7 @@ from probanda.report.views.study import measures
 from probanda.report.views.study.measures import BOTH_TREATMENTS, plural
 from probanda.study.data.study import TREATMENTS
 from probanda.study.measures.sensitivity import Sensitivity
-from probanda.study.results import ESTIMATES, ErrorType, StudyResult
+from probanda.study.results import ESTIMATES, ErrorType, StudyResult, title
 from probanda.wording import figure, one_in, percent, percent_span, rate
 
 LIMITS = (
@@ -105,7 +105,7 @@ def _unanswered(name: str, both: ErrorType) -> Iterator[Block]:
     yield _models(both)
     for treatment, analysis in zip(BOTH_TREATMENTS, both.treatments, strict=True):
         for reason in dict.fromkeys(analysis.not_applicable.values()):
-            names = [ESTIMATES[n] for n, why in analysis.not_applicable.items() if why == reason]
+            names = [title(n) for n, why in analysis.not_applicable.items() if why == reason]
             yield f"{treatment}: not applicable, as {reason}: {'; '.join(names)}."
     if both.inconclusive_correct.models():
         rows = max(len(list(each.estimates())) for each in both.treatments) + 1
@@ -140,7 +140,12 @@ def _models(both: ErrorType) -> TextTable:
             " The empirical Bayes limits are those of Khan and Carriquiry's method. They take the "
             "fitted model as known, and are far too narrow to be a confidence interval."
         )
-    return TextTable(["Model", *BOTH_TREATMENTS], [*_rows(both, wanted)], caption)
+    others = [each.other_models for each in both.treatments]
+    rows = [
+        (title(name), *(measures.rate_or_not(each.get(name)) for each in others))
+        for name in others[0] | others[1]
+    ]
+    return TextTable(["Model", *BOTH_TREATMENTS], [*_rows(both, wanted), *rows], caption)
 
 
 def _tipping(curve: Sensitivity) -> str:
@@ -177,6 +182,8 @@ def _diagnostics(name: str, both: ErrorType) -> Iterator[Block]:
             "at which its curve is above the dotted line.",
             height=2.4,
         )
+    if any(each.profile and not each.profile.settled for each in found):
+        yield "The search for the profile ran out of steps, so parts of its curve may be too low."
     wider = [
         (ESTIMATES[model], *(measures.rate_or_not(each.wider_prior.get(model)) for each in found))
         for model in found[0].wider_prior | found[1].wider_prior

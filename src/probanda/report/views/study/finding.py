@@ -133,7 +133,7 @@ def _unanswered(found: Analysis) -> str:
     unanswered = found.assigned - found.responses
     if not found.assigned_known:
         text = "How many items went unanswered is not known, as the number assigned was not stated."
-        return text + f" The file shows {unanswered:,} of no value or blank." * (unanswered > 0)
+        return f"{text} The file shows {unanswered:,} of no value or blank." if unanswered else text
     if not unanswered:
         return "Every assigned item was answered."
     text = (

@@ -1,0 +1,31 @@
+"""The data that a system is fitted to or tested on, with what is known of where they came from."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeAlias
+
+from probanda.provenance import InputFile
+from probanda.slr.data.features import Features
+from probanda.slr.data.measurements import Measurements
+from probanda.slr.data.score_table import ScoreTable
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Dataset: TypeAlias = Measurements | ScoreTable
+
+
+@dataclass(frozen=True, kw_only=True)
+class Loaded:
+    """``source`` and ``item`` are the id columns of measurements; ``names`` those of the sources.
+
+    ``conditions`` names the values of the ``by`` column.
+    """
+
+    data: Dataset
+    features: Features
+    inputs: tuple[InputFile, ...]
+    notes: tuple[str, ...]
+    names: "pl.Series | None" = None
+    source: tuple[str, ...] = ()
+    item: tuple[str, ...] = ()
+    conditions: tuple[str, ...] = ()
