@@ -52,7 +52,7 @@ def test_a_trace_far_from_everything_still_excludes_a_typical_source(system):
 
 
 def test_rows_of_several_sources_are_not_pooled_silently(system):
-    mixed = TRACES.head(2).rename({"source": "Ranked"})
+    mixed = TRACES.head(2).rename({"source": "Sample"})
     with pytest.raises(InputError, match="differ as much as different sources"):
         system.evaluate(known=KNOWN, questioned=mixed)
     assert len(system.evaluate(known=KNOWN, questioned=mixed, source="sample")) == 2

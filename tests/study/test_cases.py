@@ -48,7 +48,7 @@ def test_na_is_no_decision_but_can_be_an_examiner(analyse):
 
 
 def test_an_unknown_label_is_never_guessed(analyse):
-    with pytest.raises(InputError, match=r"row 2.*'Match'.*`map`"):
+    with pytest.raises(InputError, match=r"row 2.*'Match'.*`map="):
         analyse("A,1,N,Match")
     assert totals(analyse("A,1,N,Match", map="Match=identification")) == (1, 1, 1)
 

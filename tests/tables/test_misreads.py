@@ -226,7 +226,7 @@ def test_python_values_of_the_usual_kinds():
 
 def test_on_the_command_line(cli, simulated):
     (simulated / "signs.csv").write_text("x^2,truth,decision\n1,-1,ID\n2,+1,ID\n")
-    line = "study analyse signs.csv `examiner` x^2 `map` -1=different `map` +1=same `json`"
+    line = "study analyse signs.csv --examiner x^2 --map -1=different --map +1=same --json"
     assert cli(line).json["table"]["different"] == {"identification": 1}
     for spelt in "--assigned-different 46.6", "--assigned-different=46.6":
         assert "whole number, not 46.6" in cli(f"study analyse study.csv {spelt}").err
