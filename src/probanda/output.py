@@ -25,7 +25,7 @@ Kind = Literal["model", "report", "table", "procedure", "data"]
 _STARTS = {
     "model": re.compile(rb'\{"format": "(probanda-slr-model)", "format_version": \d+, "sha256"'),
     "report": re.compile(
-        rb'(?=.*(?:content="Probanda"|>Probanda version<))<!DOCTYPE html>\n<html lang="en">\n'
+        rb'(?=.*(?:content="Probanda"|>Probanda version<))<!DOCTYPE html>\n<html lang="[\w-]+">\n'
         rb"<head>\n.*?img-src data:; style-src.*?<title>([^<]*)</title>",
         re.DOTALL,
     ),

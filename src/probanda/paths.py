@@ -11,6 +11,15 @@ from probanda.errors import InputError
 StrPath = str | os.PathLike[str]
 # A file on disk or in memory.
 File = StrPath | bytes | IO[bytes]
+FORMS = "html", "pdf", "docx"
+
+
+def form_of(report: StrPath) -> str:
+    """The form that a report's name asks for."""
+    ending = Path(report).suffix.lower().removeprefix(".")
+    if ending in ("doc", "odt", "rtf", "xls", "xlsx", "csv"):
+        raise InputError(f"{report} cannot hold a report; end its name with .html, .pdf or .docx.")
+    return ending if ending in FORMS else "html"
 
 
 def is_file(data: Any) -> bool:

@@ -4,8 +4,9 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from probanda import output
+from probanda.errors import choose
 from probanda.messages import Message
-from probanda.paths import StrPath
+from probanda.paths import FORMS, StrPath, form_of
 from probanda.plain import plain
 from probanda.provenance import Provenance
 
@@ -70,12 +71,18 @@ class Result:
         texts = {name: _views().as_csv(made, name) if made[name].height else None for name in made}
         output.write_tables(folder, texts, self.provenance.hashes, force)
 
-    def render(self) -> bytes:
-        """The report, as the bytes of one self-contained HTML page."""
-        return _views().as_document(self)
+    def render(self, form: str = "html") -> bytes:
+        """The report, as the bytes of one self-contained file.
+
+        Parameters
+        ----------
+        form
+            One of: html, pdf, docx.
+        """
+        return _views().as_document(self, choose("form", form, FORMS))
 
     def report(self, path: StrPath, *, force: bool = False) -> None:
-        """Write the report to ``path``.
+        """Write the report: as PDF or Word if ``path`` ends in .pdf or .docx, or else as HTML.
 
         Parameters
         ----------
@@ -84,7 +91,7 @@ class Result:
         force
             Replace a file that is not Probanda's own earlier output of this kind.
         """
-        output.write(path, "report", self.render(), self.provenance.hashes, force)
+        output.write(path, "report", self.render(form_of(path)), self.provenance.hashes, force)
 
     def save_procedure(self, path: StrPath, *, force: bool = False) -> None:
         """Write the job's inputs and options to ``path``, as TOML that ``probanda.run`` repeats.

@@ -13,6 +13,7 @@ from probanda.messages import Spelling
 from probanda.options import kinds
 from probanda.options.base import Options
 from probanda.options.kinds import Text, Value, listed
+from probanda.paths import form_of
 
 if TYPE_CHECKING:
     from probanda.result import Result
@@ -34,7 +35,7 @@ class Output(Scheduler):
     GROUP = "Output"
     out: Value[Path | None] = kinds.path("Write the model, or the simulated study, to this file.")
     json: Value[bool] = kinds.flag("Print one JSON object in place of the summary.")
-    report: Value[Path | None] = kinds.path("Write a self-contained HTML report.")
+    report: Value[Path | None] = kinds.path("Write a report, as .html, .pdf or .docx.")
     csv: Value[Path | None] = kinds.path("Write the main table as CSV.")
     tables: Value[Path | None] = kinds.path("Write every table as CSV, into this folder.")
     save_procedure: Value[Path | None] = kinds.path(
@@ -100,9 +101,10 @@ def _check(job: Job, values: dict[str, Any], out: Output, procedure: Path | None
         (out.save_procedure, "procedure"),
     ]
     output.check_outputs(files, [*inputs, procedure], out.force)
-    for path, kind in (out.report, "HTML"), (out.csv, "CSV"):
-        if path and path.suffix.lower() in (".pdf", ".docx", ".xlsx", ".xls"):
-            raise InputError(f"{path} would hold {kind}; end its name with .{kind.lower()}.")
+    if out.report:
+        form_of(out.report)
+    if out.csv and out.csv.suffix.lower() in (".pdf", ".docx", ".xlsx", ".xls"):
+        raise InputError(f"{out.csv} would hold CSV; end its name with .csv.")
     if out.tables:
         output.check_folder(out.tables)
 

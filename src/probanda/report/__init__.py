@@ -4,6 +4,7 @@ A view says what is said, as blocks, and a renderer gives those a form. Each ren
 it is first needed.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from probanda.messages import PYTHON, Spelling
@@ -12,6 +13,8 @@ from probanda.result import Result
 
 if TYPE_CHECKING:
     import polars as pl
+
+_RENDERERS = {"html": "html", "pdf": "pdf", "docx": "word"}
 
 
 def as_text(result: Result, spelling: Spelling = PYTHON) -> str:
@@ -26,10 +29,9 @@ def as_fragment(result: Result) -> str:
     return html.fragment(views.summary(result, PYTHON))
 
 
-def as_document(result: Result) -> bytes:
-    from probanda.report.render import html
-
-    return html.page(views.document(result)).encode()
+def as_document(result: Result, form: str) -> bytes:
+    renderer = import_module(f"{__name__}.render.{_RENDERERS[form]}")
+    return renderer.document(views.document(result))
 
 
 def tables(result: Result, with_empty: bool = False) -> "dict[str, pl.DataFrame]":

@@ -1,5 +1,6 @@
 """The pieces that summaries and pages are made of. A plain string is a paragraph."""
 
+import datetime
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -52,7 +53,22 @@ class Verbatim:
     text: str
 
 
-Block: TypeAlias = str | Lead | Heading | Bullets | TextTable | Figure | Verbatim
+@dataclass(frozen=True)
+class Signatures:
+    """For each (role, name), lines to write on under the two ``labels``: signature and date."""
+
+    people: Sequence[tuple[str, str]]
+    labels: tuple[str, str]
+
+
+Block: TypeAlias = str | Lead | Heading | Bullets | TextTable | Figure | Verbatim | Signatures
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    blocks: Sequence[Block]
+    new_page: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,8 +83,27 @@ class Page:
 
 
 @dataclass(frozen=True)
+class Letterhead:
+    """``logo`` is a PNG or JPEG file."""
+
+    name: str
+    address: Sequence[str]
+    logo: bytes | None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Document:
-    """A whole report: the blocks under each heading."""
+    """A whole report. A ``stamp``, such as DRAFT, stands at the head of every page.
+
+    ``page_label`` holds ``{page}`` and ``{pages}``, and ``figure_label`` goes before each figure's
+    number. ``date`` is the one that the user gave, if it can be read as a date.
+    """
 
     title: str
-    sections: dict[str, list[Block]]
+    sections: Sequence[Section]
+    letterhead: Letterhead | None = None
+    stamp: str = ""
+    language: str = "en"
+    page_label: str = "Page {page} of {pages}"
+    figure_label: str = "Figure"
+    date: datetime.date | None = None

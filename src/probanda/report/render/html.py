@@ -1,35 +1,19 @@
 """Blocks as HTML: a self-contained page, or a fragment for a notebook."""
 
 import base64
-import io
-import threading
-import warnings
+import re
 from collections.abc import Iterable
 from functools import cache
-from typing import Any
 
 import jinja2
 
 from probanda.report.blocks import Block, Document, Figure
+from probanda.report.render import figures
 from probanda.wording import printable
 
-FIGURE_WIDTH = 6.6
-# Matplotlib's style is global, so figures are drawn one at a time.
-_DRAWING = threading.Lock()
-# Labels stay text, which the browser sets, and nothing varies from run to run.
-_STYLE: Any = {
-    "svg.fonttype": "none",
-    "svg.hashsalt": "probanda",
-    "font.size": 9,
-    "font.sans-serif": ["DejaVu Sans", "Verdana"],
-    "axes.titlesize": 9.5,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-}
 
-
-def page(document: Document) -> str:
-    return _templates().get_template("page.html").render(**vars(document))
+def document(content: Document) -> bytes:
+    return _templates().get_template("page.html").render(**vars(content)).encode()
 
 
 def fragment(blocks: Iterable[Block]) -> str:
@@ -45,21 +29,36 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.filters |= {"kind": lambda b: type(b).__name__, "svg": _svg, "shown": printable}
+    environment.filters |= {
+        "kind": lambda b: type(b).__name__,
+        "svg": _svg,
+        "logo": _logo,
+        "shown": printable,
+        "css": _css_text,
+        "counter": _page_counter,
+    }
     return environment
 
 
 def _svg(block: Figure) -> str:
-    import matplotlib.figure
-    import matplotlib.style
+    return _embedded(figures.image(block, "svg"), "svg+xml")
 
-    rows = len(block.panels) // block.columns
-    with _DRAWING, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = matplotlib.figure.Figure((FIGURE_WIDTH, block.height * rows), layout="constrained")
-        axes = figure.subplots(rows, block.columns, squeeze=False)
-        for draw, ax in zip(block.panels, axes.flat, strict=True):
-            draw(ax)
-        image = io.BytesIO()
-        figure.savefig(image, format="svg", dpi=150, metadata={"Date": None, "Creator": None})
-    return base64.b64encode(image.getvalue()).decode()
+
+def _logo(image: bytes) -> str:
+    return _embedded(image, "png" if image.startswith(b"\x89PNG") else "jpeg")
+
+
+def _embedded(image: bytes, kind: str) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(image).decode()}"
+
+
+def _css_text(text: str) -> str:
+    """Any text as a CSS string that cannot end early."""
+    return '"' + "".join(f"\\{ord(sign):06x}" for sign in printable(text)) + '"'
+
+
+def _page_counter(label: str) -> str:
+    parts = re.split(r"\{(pages?)\}", label)
+    return " ".join(
+        f"counter({part})" if place % 2 else _css_text(part) for place, part in enumerate(parts)
+    )

@@ -8,7 +8,7 @@ from importlib import import_module
 from types import ModuleType
 
 from probanda.messages import WORDS, Message, Spelling
-from probanda.report.blocks import Block, Bullets, Document, Verbatim
+from probanda.report.blocks import Block, Bullets, Document, Section, Verbatim
 from probanda.result import Result
 
 _VIEWS = {
@@ -34,20 +34,19 @@ def document(result: Result) -> Document:
     from probanda import procedure
 
     page = view_of(result).page(result)
-    sections = {
-        "Finding": [*page.finding],
-        "Appendix" if page.appendix else "Detail": [*page.detail],
-        "Assumptions and limits": [
-            Bullets("", page.limits),
-            _notes("Notes on this input", result, WORDS),
-        ],
-        "Reproducing this report": [
-            "This procedure gives the inputs, the options and each input's SHA-256 fingerprint. "
-            "Saved as a file beside the inputs, it lets Probanda repeat the analysis.",
-            Verbatim(procedure.text(result.provenance)),
-        ],
-    }
-    return Document(page.title, sections)
+    limits = [Bullets("", page.limits), _notes("Notes on this input", result, WORDS)]
+    repeating = [
+        "This procedure gives the inputs, the options and each input's SHA-256 fingerprint. "
+        "Saved as a file beside the inputs, it lets Probanda repeat the analysis.",
+        Verbatim(procedure.text(result.provenance)),
+    ]
+    sections = [
+        Section("Finding", [*page.finding]),
+        Section("Appendix" if page.appendix else "Detail", [*page.detail], page.appendix),
+        Section("Assumptions and limits", limits),
+        Section("Reproducing this report", repeating),
+    ]
+    return Document(title=page.title, sections=sections)
 
 
 def _notes(title: str, result: Result, spelling: Spelling) -> Bullets:

@@ -1,0 +1,39 @@
+"""A figure block as an image."""
+
+import io
+import threading
+import warnings
+from typing import Any, Literal
+
+from probanda.report.blocks import Figure
+
+FIGURE_WIDTH = 6.6
+# Matplotlib's style is global, so figures are drawn one at a time.
+_DRAWING = threading.Lock()
+# Labels stay text, which the browser sets, and nothing varies from run to run.
+_STYLE: Any = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "probanda",
+    "font.size": 9,
+    "font.sans-serif": ["DejaVu Sans", "Verdana"],
+    "axes.titlesize": 9.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
+
+
+def image(block: Figure, form: Literal["svg", "png"]) -> bytes:
+    import matplotlib.figure
+    import matplotlib.style
+
+    rows = len(block.panels) // block.columns
+    with _DRAWING, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure = matplotlib.figure.Figure((FIGURE_WIDTH, block.height * rows), layout="constrained")
+        axes = figure.subplots(rows, block.columns, squeeze=False)
+        for draw, ax in zip(block.panels, axes.flat, strict=True):
+            draw(ax)
+        file = io.BytesIO()
+        unstamped = {"Date": None, "Creator": None} if form == "svg" else {"Software": None}
+        figure.savefig(file, format=form, dpi=150, metadata=unstamped)
+    return file.getvalue()
