@@ -8,6 +8,7 @@ import tomllib
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from helpers import all_pairs, measured, said
@@ -273,3 +274,26 @@ def test_inputs_models_and_reports_can_be_bytes(folder):
     assert found.provenance.inputs[1].name == "known.csv"
     found.report("case.html")
     assert found.render() == Path("case.html").read_bytes()
+
+
+def test_two_inputs_of_one_name_stay_apart_in_a_report(folder):
+    shutil.copy("data/trace.csv", "known.csv")
+    found = slr.load("items.json").evaluate(known="data/known.csv", questioned="known.csv")
+    shown = tomllib.loads(procedure.text(found.provenance))
+    assert shown["inputs"]["questioned"] == "questioned-1/known.csv"
+    assert list(shown["sha256"].values()) == found.provenance.hashes
+
+
+def test_a_blank_says_nothing_and_a_frame_is_a_matrix(folder):
+    assert slr.validate("data/scores.csv", by="", log=False, construction="").breakdown == ()
+    covariance = pd.DataFrame([[0.5, 0.1], [0.1, 0.4]], columns=[1, 2])
+    assert slr.models.MultivariateNormal(cov_w=covariance).cov_w == ((0.5, 0.1), (0.1, 0.4))
+
+
+def test_a_saved_models_notes_are_still_spelt_for_the_reader(folder):
+    assert "Choose others with “Features”." in slr.load("items.json").render().decode()
+
+
+def test_another_jobs_procedure_is_kept(folder, cli):
+    cli("study plan --bound 0.2 --items 5 --save-procedure job.toml")
+    assert "job.toml exists" in cli("slr validate data/scores.csv --save-procedure job.toml").err

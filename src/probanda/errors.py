@@ -26,9 +26,14 @@ def choose(what: str, name: str, options: Collection[str]) -> str:
     spelt = str(name).strip().lower().replace("_", "-")
     if spelt in options:
         return spelt
-    nearest = get_close_matches(spelt, options, 1)
-    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
-    raise InputError(f"Unknown {what} {name!r}.{hint} Choose from: {', '.join(options)}.")
+    raise unknown(what, name, options)
+
+
+def unknown(what: str, name: str, options: Collection[str]) -> InputError:
+    sentences = [f"Unknown {what} {name!r}."]
+    if nearest := get_close_matches(str(name).strip().lower(), options, 1):
+        sentences.append(f"Did you mean {nearest[0]!r}?")
+    return InputError(" ".join([*sentences, f"Choose from: {', '.join(options)}."]))
 
 
 def check_range(what: str, value: float, low: float, high: float) -> None:

@@ -9,7 +9,7 @@ from importlib import import_module
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
-from probanda.errors import InputError, choose
+from probanda.errors import InputError, choose, unknown
 from probanda.options import simulation, slr, study
 from probanda.options.base import REQUIRED, Option, Options
 from probanda.options.kinds import listed
@@ -47,7 +47,8 @@ class Job:
 
     def checked(self, values: dict[str, Any]) -> list[Options]:
         for name in values:
-            choose("option", name, [each.replace("_", "-") for each in self.options])
+            if name not in self.options:
+                raise unknown("option", name, self.options)
         for name, option in self.options.items():
             if option.default is REQUIRED and name not in values:
                 raise InputError(f"⟦{name}⟧ must be given.")

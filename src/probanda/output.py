@@ -187,7 +187,8 @@ def _seal(body: bytes) -> bytes:
 def _mark(kind: Kind, content: bytes) -> bytes | None:
     if kind == "procedure":
         first, _, body = content.partition(b"\n")
-        return b"unedited" if first == _seal(body) else None
+        job, _, _ = body.partition(b"\n")
+        return job if first == _seal(body) else None
     found = _STARTS[kind].match(content) if kind in _STARTS else None
     return found[1] if found else None
 

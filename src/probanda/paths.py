@@ -17,14 +17,14 @@ FORMS = "html", "pdf", "docx"
 def form_of(report: StrPath) -> str:
     """The form that a report's name asks for."""
     ending = Path(report).suffix.lower().removeprefix(".")
-    if ending in ("doc", "odt", "rtf", "xls", "xlsx", "csv"):
+    if ending in ("doc", "odt", "rtf", "xls", "xlsx"):
         raise InputError(f"{report} cannot hold a report; end its name with .html, .pdf or .docx.")
     return ending if ending in FORMS else "html"
 
 
 def is_file(data: Any) -> bool:
-    # A pandas frame has an attribute for each of its columns, so its class is asked.
-    return isinstance(data, str | os.PathLike | bytes) or hasattr(type(data), "read")
+    whole = isinstance(data, str | os.PathLike | bytes | bytearray)
+    return whole or callable(getattr(data, "read", None))
 
 
 def is_table(data: Any) -> bool:
@@ -64,7 +64,7 @@ def read_bytes(file: File, limit: int) -> bytes:
             capacity.check(name_of(file), Path(file).stat().st_size, limit, "bytes")
             content = Path(file).read_bytes()
         else:
-            content = file if isinstance(file, bytes) else file.read(limit + 1)
+            content = bytes(file) if isinstance(file, bytes | bytearray) else file.read(limit + 1)
     except OSError as error:
         place = file if isinstance(file, str | os.PathLike) else name_of(file)
         raise InputError(f"Cannot read {place}: {error.strerror}. Check the path.") from None

@@ -26,9 +26,14 @@ def text(made: Provenance, folder: Path | None = None) -> str:
     inputs: dict[str, list[str]] = {}
     hashes = {}
     for file in made.inputs:
+        option = file.option or "data"
         place = file.name if folder is None else _relative(file, folder)
-        inputs.setdefault(file.option or "data", []).append(place)
-        hashes[place] = file.sha256
+        places = inputs.setdefault(option, [])
+        if hashes.get(place, file.sha256) != file.sha256:
+            place = f"{option}-{len(places) + 1}/{place}"  # Another input has the same name.
+        places.append(place)
+        if file.sha256:
+            hashes[place] = file.sha256
     options = made.options | ({} if made.job in _UNSEEDED else {"seed": made.seed})
     head = {"job": made.job, "version": made.version} if made.job else {"version": made.version}
     paragraphs = [_lines(head)]
@@ -48,7 +53,7 @@ def save(made: Provenance, path: StrPath, force: bool) -> None:
     if lost := [file.name for file in made.inputs if file.path is None]:
         raise InputError(
             f"A procedure file names its inputs by their paths, and none is known for: "
-            f"{listing(lost)}. Save each input as a file, and give that."
+            f"{listing(lost)}. Save each as a file, and give, or load, that file."
         )
     body = text(made, Path(path).resolve().parent)
     output.write(path, "procedure", output.sealed(body), made.hashes, force)
@@ -125,6 +130,8 @@ def _lines(entries: dict[str, Any]) -> str:
     """Each entry on one line, and a list of one name as that name."""
     lines = []
     for key, value in entries.items():
+        if value is None:
+            continue
         if isinstance(value, list) and len(value) == 1 and isinstance(value[0], str):
             (value,) = value
         lines.append(tomli_w.dumps({key: 0}).removesuffix("0\n") + _inline(value) + "\n")

@@ -64,7 +64,10 @@ class Option(Generic[Given, Held]):
         return self.default
 
     def __set__(self, options: "Options", value: Given) -> None:
-        held = self.default if value is None else self.clean(self.name, value)
+        # A blank field says nothing, and nor does False for an option that takes names.
+        unset = value is None or (isinstance(value, str) and not value)
+        unset = unset or (value is False and self.default == ())
+        held = self.default if unset else self.clean(self.name, value)
         if self.default is REQUIRED and (held is REQUIRED or held == ()):
             raise InputError(f"⟦{self.name}⟧ must be given.")
         vars(options)[self.name] = held

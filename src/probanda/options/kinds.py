@@ -121,6 +121,8 @@ def matrix(doc: str, default: float) -> Anything:
         if isinstance(given, str):
             typed = [row.split(",") for row in given.split(";")]
             given = typed if len(typed) > 1 else typed[0]
+        elif hasattr(given, "__array__"):
+            given = given.__array__().tolist()
         rows = [tuple(finite(name, cell) for cell in listed(row)) for row in listed(given)]
         if len({len(row) for row in rows}) != 1:
             raise InputError(

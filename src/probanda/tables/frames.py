@@ -44,7 +44,7 @@ def from_frame(data: Any) -> pl.DataFrame:
         return pl.DataFrame(columns)
     except (TypeError, ValueError, pl.exceptions.PolarsError):
         raise InputError(
-            f"Expected a path, a data frame or a dict of equally long columns, not this "
+            f"Expected a path, a file, a data frame or a dict of equally long columns, not this "
             f"{type(data).__name__}."
         ) from None
 

@@ -99,7 +99,9 @@ def _choose(
             raise InputError(f"{name} is empty.")
     if len(found) != 1:
         file, choice = name.partition("#")[0], listing(s for s in book.sheet_names if offered(s))
-        raise InputError(f"{file}: choose a sheet with ⟦sheet⟧ or as {file}#SHEET, from: {choice}.")
+        raise InputError(
+            f"{file}: choose a sheet with ⟦sheet⟧, or with #SHEET after its path, from: {choice}."
+        )
     return found[0]
 
 

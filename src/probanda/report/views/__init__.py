@@ -35,7 +35,7 @@ def document(result: Result) -> Document:
 
     page = view_of(result).page(result)
     limits = [Bullets("", page.limits), _notes("Notes on this input", result, WORDS)]
-    repeating = [
+    repeating: list[Block] = [
         "This procedure gives the inputs, the options and each input's SHA-256 fingerprint. "
         "Saved as a file beside the inputs, it lets Probanda repeat the analysis.",
         Verbatim(procedure.text(result.provenance)),

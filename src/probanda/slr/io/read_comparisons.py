@@ -72,6 +72,8 @@ def load_comparisons(table: Table, options: TableOptions, features: Features | N
         values = _log_ratios(table, features.names[0], options.ratios == "plain")[:, None]
     else:
         if features is None:
+            for pattern in options.score:
+                table.matching(pattern, "score")
             patterns = options.score + options.features
             if not patterns and (not sides or table.optional_role(None, ["score"], "score")):
                 patterns = (table.role(None, ["score"], "score"),)

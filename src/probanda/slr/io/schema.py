@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveInt
 from pydantic_core import core_schema
 
 from probanda import provenance, verbal
+from probanda.messages import Message
 from probanda.plain import plain
 from probanda.slr import safeguards
 from probanda.slr.calibration import calibration, misleading
@@ -73,6 +74,8 @@ def _built(value: Any) -> Any:
 
 def described(value: Any) -> Any:
     """An object in memory as the plain data of a file."""
+    if isinstance(value, Message):
+        return value.marked
     if isinstance(value, tuple):
         return [described(each) for each in value]
     if (part := _part_for(value)) is None:

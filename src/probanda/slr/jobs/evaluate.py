@@ -13,7 +13,6 @@ from probanda.errors import InputError, listing
 from probanda.options.slr import EvaluateOptions, Statement
 from probanda.paths import is_table
 from probanda.provenance import InputFile, Provenance, given_as
-from probanda.slr.data.pairings import INDEPENDENT
 from probanda.slr.results.evaluation import Evaluation
 from probanda.slr.results.fitted import Fitted
 from probanda.slr.weighing.weighed import Weighed
@@ -38,7 +37,10 @@ def evaluate(model: Fitted, options: EvaluateOptions) -> Evaluation:
     else:
         cases, inputs, notes = _weigh_rows(model, options)
     if model.sources is None:
-        notes.append(INDEPENDENT)
+        notes.append(
+            "The model was made without source ids, so its rows were taken as independent. If "
+            "they share sources, the limits and intervals are too generous."
+        )
     origin = model.origin or InputFile("the model in memory", "", "model")
     made = Provenance.of(options, inputs=(origin, *inputs))
     return Evaluation.of(
