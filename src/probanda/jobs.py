@@ -75,8 +75,8 @@ def _simulating(model: str) -> Callable[..., Any]:
     return work
 
 
-def _evaluate(file: dict[str, Any], values: dict[str, Any]) -> Any:
-    return _library("slr.load")(file["model"]).evaluate(**values)
+def _with_model(method: str) -> Callable[..., Any]:
+    return lambda file, values: getattr(_library("slr.load")(file["model"]), method)(**values)
 
 
 _RUN = simulation.SimulationOptions
@@ -88,7 +88,8 @@ JOBS = {
         Job((study.SimulateOptions,), _calling("study.simulate")),
         Job((slr.FitOptions,), _calling("slr.fit")),
         Job((slr.ValidateOptions,), _calling("slr.validate")),
-        Job((slr.ModelFile, slr.EvaluateOptions), _evaluate),
+        Job((slr.ModelFile, slr.EvaluateOptions), _with_model("evaluate")),
+        Job((slr.ModelFile, slr.CheckOptions), _with_model("check")),
         Job((slr.CaseOptions,), _calling("slr.case")),
         Job((simulation.NormalOptions, _RUN), _simulating("Normal")),
         Job((simulation.MvnOptions, _RUN), _simulating("MultivariateNormal")),

@@ -29,11 +29,14 @@ _STARTS = {
         rb"<head>\n.*?img-src data:; style-src.*?<title>([^<]*)</title>",
         re.DOTALL,
     ),
-    "table": re.compile(rb"\xef\xbb\xbf([a-z0-9_]+)(,[a-z0-9_]+)+\n"),
+    "table": re.compile(
+        rb"\xef\xbb\xbf([a-z0-9_]+)((,[a-z0-9_]+)+|,[^\r\n]*,misleading_upper,[a-z_,]+)\n"
+    ),
 }
 # The columns that a table has only when there is something to put in them.
 _OPTIONAL = re.compile(
     rb".*_(estimate|low|high|examiners|items|residual)|outlying_.*|estimate|assigned|group|value"
+    rb"|non_detects|threshold|known_sd|difference|.*_share|low|high|inside"
     rb"|examiners|distinct_items|monte_carlo_error|expectation|(bound|observed|overstated)_.*"
 )
 # The hashes of the tables that were last written to a folder.

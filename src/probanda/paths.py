@@ -78,3 +78,15 @@ def decoded(content: bytes) -> str | None:
     from bs4 import UnicodeDammit
 
     return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+
+
+def parsed_toml(content: bytes, name: str) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(decoded(content) or "")
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(
+            f"{name} is not readable as TOML: {error}. Put text in straight quotation marks, and "
+            "write paths with forward slashes."
+        ) from None

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import tomllib
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +11,7 @@ import tomli_w
 
 from probanda import capacity, output
 from probanda.errors import InputError, listing
-from probanda.paths import StrPath, decoded, file_and_sheet, read_bytes
+from probanda.paths import StrPath, file_and_sheet, parsed_toml, read_bytes
 from probanda.provenance import OWN_CODE, InputFile, Provenance
 from probanda.version import __version__
 
@@ -24,7 +23,7 @@ _UNSEEDED = ("slr evaluate",)
 def text(made: Provenance, folder: Path | None = None) -> str:
     """Inputs are named by their paths from ``folder``, or else as if they lay beside the file."""
     inputs: dict[str, list[str]] = {}
-    hashes = {}
+    hashes: dict[str, str] = {}
     for file in made.inputs:
         option = file.option or "data"
         place = file.name if folder is None else _relative(file, folder)
@@ -73,13 +72,7 @@ class Procedure:
     @classmethod
     def read(cls, path: StrPath) -> Self:
         name = Path(path).name
-        try:
-            file = tomllib.loads(decoded(read_bytes(path, capacity.PROCEDURE_BYTES)) or "")
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise InputError(
-                f"{name} is not a readable procedure: {error}. Put text in straight quotation "
-                "marks, and write paths with forward slashes."
-            ) from None
+        file = parsed_toml(read_bytes(path, capacity.PROCEDURE_BYTES), name)
         inputs, options, hashes = (file.pop(section, {}) for section in _SECTIONS)
         job, version = file.pop("job", None), file.pop("version", __version__)
         if not (isinstance(job, str) and all(type(e) is dict for e in (inputs, options, hashes))):

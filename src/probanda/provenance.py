@@ -7,7 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from probanda.laboratory import Laboratory
 from probanda.options.base import Option, Options
+from probanda.options.common import Reported
 from probanda.plain import NOT_IN_JSON, plain
 from probanda.version import __version__
 
@@ -45,6 +47,9 @@ class Provenance:
     seed: int = 0
     version: str = __version__
     job: str = ""
+    laboratory: Laboratory | None = field(
+        default=None, compare=False, repr=False, metadata=NOT_IN_JSON
+    )
 
     @classmethod
     def of(cls, *parts: Options, inputs: Iterable[InputFile] = ()) -> Self:
@@ -63,7 +68,12 @@ class Provenance:
                     files.append(InputFile("the array", digest, name))
         job = next((part.JOB for part in parts if part.JOB), "")
         seed = options.pop("seed", 0)
-        return cls(tuple(files), options, seed, job=job)
+        laboratory = next((part.laboratory for part in parts if isinstance(part, Reported)), None)
+        if laboratory:
+            files.append(
+                InputFile(laboratory.file_name, laboratory.sha256, "laboratory", laboratory.path)
+            )
+        return cls(tuple(files), options, seed, job=job, laboratory=laboratory)
 
     @property
     def hashes(self) -> list[str]:

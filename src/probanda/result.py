@@ -1,5 +1,6 @@
 """What all results share: their forms of output."""
 
+from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -81,8 +82,10 @@ class Result:
         """
         return _views().as_document(self, choose("form", form, FORMS))
 
-    def report(self, path: StrPath, *, force: bool = False) -> None:
-        """Write the report: as PDF or Word if ``path`` ends in .pdf or .docx, or else as HTML.
+    def report(self, path: StrPath, *, force: bool = False) -> list[Path]:
+        """Write the report, and return the paths written.
+
+        It is written as PDF or Word if ``path`` ends in .pdf or .docx, or else as HTML.
 
         Parameters
         ----------
@@ -92,6 +95,7 @@ class Result:
             Replace a file that is not Probanda's own earlier output of this kind.
         """
         output.write(path, "report", self.render(form_of(path)), self.provenance.hashes, force)
+        return [Path(path)]
 
     def save_procedure(self, path: StrPath, *, force: bool = False) -> None:
         """Write the job's inputs and options to ``path``, as TOML that ``probanda.run`` repeats.

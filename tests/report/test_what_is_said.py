@@ -8,7 +8,7 @@ from helpers import Page, all_pairs, items, measured, said
 
 from probanda import slr
 from probanda.report.views import paper
-from probanda.slr.jobs.validate import Summary
+from probanda.slr.jobs.judging import Summary
 from probanda.slr.simulation.paper import Row
 from probanda.stats.estimate import Estimate
 from probanda.wording import percent

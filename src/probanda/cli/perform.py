@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from probanda import output, parallel
 from probanda.cli.terminal import progress, say
-from probanda.errors import InputError
+from probanda.errors import InputError, listing
 from probanda.jobs import Job, Replay
 from probanda.messages import Spelling
 from probanda.options import kinds
@@ -71,9 +71,9 @@ def _perform(replay: Replay, out: Output, spelt: Spelling, procedure: Path | Non
     if MAKES.get(job.name) == "data":
         _write_data(result, parts, out)
         return 0
-    _write(result, out)
-    _print(result, out, spelt)
-    return 1 if values.get("require") and not result.passed else 0
+    _print(result, out, spelt, _write(result, out))
+    judged = values.get("require") or job.name == "slr check"
+    return 1 if judged and not result.passed else 0
 
 
 def _check(job: Job, values: dict[str, Any], out: Output, procedure: Path | None) -> None:
@@ -109,9 +109,14 @@ def _check(job: Job, values: dict[str, Any], out: Output, procedure: Path | None
         output.check_folder(out.tables)
 
 
-def _write(result: Any, out: Output) -> None:
+def _write(result: Any, out: Output) -> list[Path]:
+    """Return the paths written. Several cases have a report each."""
+    written: list[Path] = []
     if out.out:
-        getattr(result, "system", result).save(out.out, force=out.force)
+        if (model := getattr(result, "system", result)) is None:
+            raise InputError("This validation gives no model to save; leave out ⟦out⟧.")
+        model.save(out.out, force=out.force)
+        written.append(out.out)
     writers = [
         (out.tables, result.write_tables),
         (out.report, result.report),
@@ -120,19 +125,19 @@ def _write(result: Any, out: Output) -> None:
     ]
     for path, write in writers:
         if path:
-            write(path, force=out.force)
+            written += write(path, force=out.force) or [path]
+    return written
 
 
-def _print(result: "Result", out: Output, spelt: Spelling) -> None:
+def _print(result: "Result", out: Output, spelt: Spelling, written: list[Path]) -> None:
     from probanda import report
 
     if out.json:
         say(json.dumps(result.to_dict(), allow_nan=False))
         return
     say(report.as_text(result, spelt))
-    paths = out.out, out.report, out.csv, out.tables, out.save_procedure
-    if written := [str(path) for path in paths if path]:
-        say(f"\nWrote {', '.join(written)}")
+    if written:
+        say(f"\nWrote {listing(written)}")
 
 
 def _write_data(responses: Any, parts: list[Options], out: Output) -> None:

@@ -1,8 +1,14 @@
 """The options that both halves share."""
 
+from typing import TYPE_CHECKING, Any
+
 from probanda.options import kinds
-from probanda.options.base import Options
+from probanda.options.base import Option, Options
 from probanda.options.kinds import Assignments, Tables, Text, Value, whole
+
+if TYPE_CHECKING:
+    from probanda.laboratory import Laboratory
+    from probanda.verbal import VerbalScale
 
 
 class Shape(Options):
@@ -40,3 +46,34 @@ class Cores(Options):
         whole(1, 1024),
         recorded=False,
     )
+
+
+def _laboratory(_name: str, given: Any) -> "Laboratory":
+    from probanda.laboratory import Laboratory
+
+    return given if isinstance(given, Laboratory) else Laboratory.read(given)
+
+
+class Reported(Options):
+    GROUP = "Output"
+    laboratory: Option[Any, "Laboratory | None"] = Option(
+        "A TOML file with the laboratory's letterhead, verbal scale and own wording.",
+        None,
+        _laboratory,
+        placeholder="FILE",
+        reads=True,
+        recorded=False,
+    )
+
+
+class Scaled(Reported):
+    scale: Text = kinds.text(
+        "The verbal scale: evett, enfsi, marquis, nordgaard, or your own, as in "
+        "`slight>1,strong>=100`. By default the laboratory's, then a model's, and then evett."
+    )
+
+    def verbal_scale(self, of_model: "VerbalScale | None" = None) -> "VerbalScale":
+        from probanda.verbal import SCALES, scale_named
+
+        named = self.scale or (self.laboratory and self.laboratory.scale)
+        return scale_named(named) if named else of_model or SCALES["evett"]

@@ -3,7 +3,7 @@
 from probanda import capacity
 from probanda.options import kinds
 from probanda.options.base import REQUIRED, Options
-from probanda.options.common import Cores, Rows, Seeded
+from probanda.options.common import Cores, Reported, Rows, Scaled, Seeded
 from probanda.options.kinds import (
     Anything,
     Pair,
@@ -16,7 +16,7 @@ from probanda.options.kinds import (
     finite,
     whole,
 )
-from probanda.options.slr import CALIBRATORS, SCALE, Measured
+from probanda.options.slr import CALIBRATORS, Measured
 
 PAPER_DRAWS = 10_000
 
@@ -37,7 +37,7 @@ class _Draws(Options, kw_only=False):
     )
 
 
-class SimulationOptions(_Draws, Seeded, Cores):
+class SimulationOptions(_Draws, Scaled, Seeded, Cores):
     GROUP = "Simulation"
     scorer: Anything = kinds.own_code(
         "Any scorer that a system can have. By default, that of Garton et al. (2020)."
@@ -55,7 +55,6 @@ class SimulationOptions(_Draws, Seeded, Cores):
         "The factors for the bounds.", (2, 5, 10, 20, 50, 100), above(1), flags=("--alpha",)
     )
     by_dimension: Value[bool] = kinds.flag("Also measure the information kept in fewer dimensions.")
-    scale: Value[str] = kinds.text(SCALE, "evett")
 
 
 class NormalOptions(Options, kw_only=False):
@@ -114,7 +113,7 @@ class FittedOptions(_Population, Measured, Rows):
     )
 
 
-class PaperOptions(Seeded, Cores):
+class PaperOptions(Reported, Seeded, Cores):
     """The two tables of Garton et al. (2020), and in a report its seven figures too."""
 
     JOB = "slr simulate paper"

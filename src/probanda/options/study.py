@@ -4,7 +4,7 @@ from probanda import capacity
 from probanda.errors import InputError, check_range
 from probanda.options import kinds
 from probanda.options.base import REQUIRED, Options
-from probanda.options.common import Cores, Rows, Seeded
+from probanda.options.common import Cores, Reported, Rows, Seeded
 from probanda.options.kinds import (
     Assignments,
     Names,
@@ -101,7 +101,7 @@ class _Responses(Options, kw_only=False):
     )
 
 
-class AnalyseOptions(_Responses, Columns, Models, Facts, Rows, Seeded, Cores):
+class AnalyseOptions(_Responses, Columns, Models, Facts, Rows, Reported, Seeded, Cores):
     """Error rates that account for unanswered and inconclusive items."""
 
     JOB = "study analyse"
@@ -137,7 +137,7 @@ _UNANSWERED = "The share of items left unanswered."
 _INCONCLUSIVE = "The share of answers that are inconclusive."
 
 
-class PlanOptions(Examiners, Cores):
+class PlanOptions(Examiners, Reported, Cores):
     """How many examiners and items a study needs to bound an error rate."""
 
     JOB = "study plan"

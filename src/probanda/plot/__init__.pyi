@@ -1,4 +1,5 @@
 from .calibration import case_scores, curve, scores
+from .evidence import differences, places
 from .performance import bayes_error, det, ece, pav, tippett
 from .simulation import (
     bin_matrix,
@@ -21,8 +22,29 @@ from .study import (
 )
 
 __all__ = [
-    "bayes_error", "bin_matrix", "case_scores", "curve", "designs", "destinations", "det", "ece",
-    "estimates", "examiners", "headline", "information", "items", "log_ratio", "pav", "profile",
-    "responses", "scores", "sensitivity", "simulated_scores", "slr_against_lr", "surface",
+    "bayes_error",
+    "bin_matrix",
+    "case_scores",
+    "curve",
+    "designs",
+    "destinations",
+    "det",
+    "differences",
+    "ece",
+    "estimates",
+    "examiners",
+    "headline",
+    "information",
+    "items",
+    "log_ratio",
+    "pav",
+    "places",
+    "profile",
+    "responses",
+    "scores",
+    "sensitivity",
+    "simulated_scores",
+    "slr_against_lr",
+    "surface",
     "tippett",
 ]  # fmt: skip

@@ -2,8 +2,10 @@
 
 import datetime
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
+
+from probanda.sentences import Sentences
 
 NOT_ASSESSED, NOT_STATED = "not assessed", "not stated"
 
@@ -80,6 +82,9 @@ class Page:
     detail: Iterable[Block]
     limits: Sequence[str]
     appendix: bool = False
+    stamp: str = ""
+    words: Sentences = field(default_factory=Sentences)
+    date: datetime.date | None = None
 
 
 @dataclass(frozen=True)

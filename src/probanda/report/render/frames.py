@@ -1,5 +1,6 @@
 """A result's tables as data frames and as CSV."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,6 +8,8 @@ import polars as pl
 
 from probanda.errors import choose
 from probanda.plain import plain
+
+_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 
 
 def of(tables: dict[str, Any], with_empty: bool) -> dict[str, pl.DataFrame]:
@@ -24,7 +27,8 @@ def of(tables: dict[str, Any], with_empty: bool) -> dict[str, pl.DataFrame]:
 def csv(frames: dict[str, pl.DataFrame], name: str | None = None) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     frame = frames[choose("table", name or next(iter(frames)), frames)]
-    safe = frame.with_columns(pl.col(pl.String).str.replace(r"^(\s*[=+\-@]|[\t\r])", "'$1"))
+    safe = frame.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'$1"))
+    safe.columns = [re.sub(_FORMULA, r"'\1", heading) for heading in safe.columns]
     # Without the byte-order mark, Excel misreads UTF-8.
     return safe.write_csv(include_bom=True)
 

@@ -8,7 +8,7 @@ from importlib import import_module
 from types import ModuleType
 
 from probanda.messages import WORDS, Message, Spelling
-from probanda.report.blocks import Block, Bullets, Document, Section, Verbatim
+from probanda.report.blocks import Block, Bullets, Document, Letterhead, Section, Verbatim
 from probanda.result import Result
 
 _VIEWS = {
@@ -34,19 +34,30 @@ def document(result: Result) -> Document:
     from probanda import procedure
 
     page = view_of(result).page(result)
-    limits = [Bullets("", page.limits), _notes("Notes on this input", result, WORDS)]
-    repeating: list[Block] = [
-        "This procedure gives the inputs, the options and each input's SHA-256 fingerprint. "
-        "Saved as a file beside the inputs, it lets Probanda repeat the analysis.",
-        Verbatim(procedure.text(result.provenance)),
-    ]
-    sections = [
-        Section("Finding", [*page.finding]),
-        Section("Appendix" if page.appendix else "Detail", [*page.detail], page.appendix),
-        Section("Assumptions and limits", limits),
-        Section("Reproducing this report", repeating),
-    ]
-    return Document(title=page.title, sections=sections)
+    words, laboratory = page.words, result.provenance.laboratory
+    repeating = Verbatim(procedure.text(result.provenance))
+    letterhead = None
+    if laboratory and (laboratory.name or laboratory.address or laboratory.logo):
+        letterhead = Letterhead(laboratory.name, laboratory.address, laboratory.logo)
+    return Document(
+        title=page.title,
+        sections=[
+            Section(words("finding"), [*page.finding]),
+            Section(
+                "Appendix" if page.appendix else words("detail"), [*page.detail], page.appendix
+            ),
+            Section(
+                words("limits"), [Bullets("", page.limits), _notes(words("notes"), result, WORDS)]
+            ),
+            Section(words("reproducing"), [words("procedure"), repeating]),
+        ],
+        letterhead=letterhead,
+        stamp=page.stamp,
+        language=words.language,
+        page_label=words("page", page="{page}", pages="{pages}"),
+        figure_label=words("figure"),
+        date=page.date,
+    )
 
 
 def _notes(title: str, result: Result, spelling: Spelling) -> Bullets:

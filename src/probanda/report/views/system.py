@@ -8,6 +8,7 @@ from probanda import plot
 from probanda.constructions import CONSTRUCTIONS
 from probanda.errors import listing
 from probanda.report.blocks import NOT_ASSESSED, Block, Figure, Lead, Page, TextTable
+from probanda.sentences import Sentences
 from probanda.slr.calibration.calibration import Calibration
 from probanda.slr.data.measurements import Sizes
 from probanda.slr.jobs.system import System
@@ -47,28 +48,27 @@ def description(system: System) -> TextTable:
         rows.append(("Scorer", system.scorer_name))
     if system.takes == "measurements":
         rows.append(("Replicate counts", listing(f"{k} v {q}" for k, q in system.sizes)))
-    rows += basis(system.calibrations[0], system.construction, system.validation)
+    rows += basis(system.calibrations[0], system.construction, system.validation, Sentences())
     return TextTable([], rows)
 
 
 def basis(
-    calibration: Calibration, construction: str, record: Record | None
+    calibration: Calibration, construction: str, record: Record | None, words: Sentences
 ) -> list[tuple[str, str]]:
-    calibrator = calibration.calibrator
+    calibrator, made = calibration.calibrator, CONSTRUCTIONS[construction]
     direction = "higher" if calibrator.direction > 0 else "lower"
-    support = SAMPLES if CONSTRUCTIONS[construction].for_one_source else COMPARISONS
+    support = (SAMPLES if made.for_one_source else COMPARISONS).format(*calibration.support)
+    validation = NOT_ASSESSED
+    if record:
+        verdict = "passed" if record.passed else "FAILED"
+        validation = f"{verdict}, by {record.method}; Cllr {words.number(number(record.cllr))}"
     return [
-        ("Construction", f"{construction}. {CONSTRUCTIONS[construction].description}"),
+        ("Construction", f"{construction}. {made.description}"),
         ("Calibrator", f"{calibrator.method}; {direction} scores favour the same source"),
-        ("Calibrated on", support.format(*calibration.support)),
-        ("Limits on the LR", "{} to {}".format(*map(ratio, calibrator.limits))),
-        ("Validation", _validation(record) if record else NOT_ASSESSED),
+        ("Calibrated on", words.number(support)),
+        ("Limits on the LR", words.number("{} to {}".format(*map(ratio, calibrator.limits)))),
+        ("Validation", validation),
     ]
-
-
-def _validation(record: Record) -> str:
-    verdict = "passed" if record.passed else "FAILED"
-    return f"{verdict}, by {record.method}; Cllr {number(record.cllr)}"
 
 
 def figures(system: System, replicates: Sizes) -> tuple[Figure, Figure]:

@@ -7,10 +7,20 @@ from typing import Any
 
 from probanda import plot
 from probanda.errors import listing
-from probanda.report.blocks import NOT_ASSESSED, Block, Figure, Heading, Lead, Page, TextTable
+from probanda.report.blocks import (
+    NOT_ASSESSED,
+    NOT_STATED,
+    Block,
+    Figure,
+    Heading,
+    Lead,
+    Page,
+    TextTable,
+)
 from probanda.report.views import system
-from probanda.slr.jobs.validate import Summary, Validation
+from probanda.slr.jobs.judging import Summary, Validation
 from probanda.slr.validation.assessment import Limits
+from probanda.slr.validation.operating import Point
 from probanda.wording import figure, number, percent, rate, ratio
 
 _MEASURES = "cllr", "cllr_min", "cllr_cal", "eer", "auc", "accuracy"
@@ -18,9 +28,13 @@ _MEASURES = "cllr", "cllr_min", "cllr_cal", "eer", "auc", "accuracy"
 
 def summary(result: Validation) -> Iterator[Block]:
     yield _lead(result)
+    yield from _drift(result, only_changed=True)
     yield _criteria(result)
     yield _measures(result)
     yield _misleading(result)
+    yield _operating_points(result)
+    yield _most_misleading(result)
+    yield _summaries("Replicates", result.by_replicates)
     yield _summaries("System", result.systems)
     yield _summaries("Condition", result.breakdown)
 
@@ -42,15 +56,19 @@ def page(result: Validation) -> Page:
         "The report is structured after the guideline for validating LR methods by Meuwly, Ramos "
         "and Haraksim (2017).",
     ]
-    return Page(
-        "Validation report", [_lead(result), _criteria(result), tippett], _detail(result), limits
-    )
+    named = [("Method", result.method_name), ("Scope", result.scope)]
+    stated = TextTable([], [(label, text or NOT_STATED) for label, text in named])
+    finding: list[Block] = [_lead(result), stated, _criteria(result), *_drift(result), tippett]
+    title = "Check of a method" if _is_check(result) else "Validation report"
+    return Page(title, finding, _detail(result), limits)
 
 
 def tables(result: Validation) -> dict[str, Any]:
     measures = [{"measure": name} | vars(getattr(result, name)) for name in _MEASURES]
-    rest = "criteria", "misleading", "ece", "systems", "breakdown"
-    return {"measures": measures} | {name: getattr(result, name) for name in rest}
+    rest = "criteria", "misleading", "ece", "by_replicates", "systems", "breakdown", "drift"
+    points = [{"point": name} | vars(point) for name, point in _points(result) if point]
+    made = {"measures": measures, "operating_points": points, "held_out": result.tested.table()}
+    return made | {name: getattr(result, name) for name in rest}
 
 
 def _detail(result: Validation) -> Iterator[Block]:
@@ -62,16 +80,19 @@ def _detail(result: Validation) -> Iterator[Block]:
     )
     yield _measures(result)
     yield _misleading(result)
+    yield _most_misleading(result)
+    yield _operating_points(result)
+    yield _summaries("Replicates", result.by_replicates)
     yield Heading("Other systems and conditions")
     yield _summaries("System", result.systems)
     yield _summaries("Condition", result.breakdown)
     for name, found in ("Other systems", result.systems), ("Conditions", result.breakdown):
         if not found:
             yield f"{name}: {NOT_ASSESSED}."
-    yield Heading("The system, fitted to all the data")
-    if result.system is None:
+    if result.scorer is None:
         yield f"Scores and their calibration: {NOT_ASSESSED}, as the LRs come from another tool."
-    else:
+    if result.system:
+        yield Heading("The system, fitted to all the data")
         yield system.description(result.system)
         yield from system.figures(result.system, result.replicates)
     yield from _performance(result)
@@ -114,8 +135,9 @@ def _lead(result: Validation) -> Lead:
     if result.scorer not in (None, "given"):
         name = f"The system ({result.scorer} score, {result.calibrator} calibration)"
     tested = system.COMPARISONS.format(result.same_source_units, result.different_source_units)
+    test = "its check" if _is_check(result) else "validation"
     sentences = [
-        f"{name} {'PASSED' if result.passed else 'FAILED'} validation ({result.method}).",
+        f"{name} {'PASSED' if result.passed else 'FAILED'} {test} ({result.method}).",
         f"Cllr is {number(result.cllr)}, where 0 is perfect and 1 is useless.",
         f"It was tested on {tested}.",
     ]
@@ -197,3 +219,62 @@ def _summaries(kind: str, found: Sequence[Summary]) -> TextTable:
         for each in found
     ]
     return TextTable([kind, "Cllr", "Cllr_min", "Equal error rate"], rows)
+
+
+def _is_check(result: Validation) -> bool:
+    return result.provenance.job == "slr check"
+
+
+def _drift(result: Validation, only_changed: bool = False) -> Iterator[Block]:
+    if not result.drift:
+        return
+    changed = [each for each in result.drift if each.scatter_changed or each.level_changed]
+    names = listing((each.feature for each in changed), 20)
+    yield Lead(f"These features have drifted: {names}." if changed else "No feature has drifted.")
+    rows = [
+        (
+            each.feature,
+            f"{figure(each.scatter, 2)} times",
+            "CHANGED" if each.scatter_changed else "steady",
+            f"{each.shift:+.2f}",
+            "CHANGED" if each.level_changed else "steady",
+        )
+        for each in (changed if only_changed or len(result.drift) > 40 else result.drift)
+    ]
+    yield TextTable(
+        ["Feature", "Scatter", "Verdict", "Level", "Verdict"],
+        rows,
+        "Against the model's own data: the scatter within a source, and the move of the median in "
+        "standard deviations of the population. Sources of another kind move the level too.",
+    )
+
+
+def _points(result: Validation) -> Iterator[tuple[str, Point | None]]:
+    points = result.operating_points
+    yield "Nearest to equal errors", points.equal_errors
+    for each in points.at_false_match_rates:
+        yield f"At most {100 * each.at_most:g}% false matches", each.point
+    yield f"Least cost, at a prior of {points.target_prior:g}", points.min_dcf_point
+
+
+def _operating_points(result: Validation) -> TextTable:
+    def cells(point: Point | None) -> list[str]:
+        if point is None:
+            return [NOT_ASSESSED] * 3
+        threshold = "none" if point.threshold == math.inf else ratio(max(point.threshold, -1e9))
+        return [threshold, percent(point.false_match_rate), percent(point.miss_rate)]
+
+    return TextTable(
+        ["Operating point", "From LR", "False matches", "Misses"],
+        [(name, *cells(point)) for name, point in _points(result)],
+        "The errors seen if a match were called from some LR upwards. The least cost (minDCF) is "
+        f"{figure(result.operating_points.min_dcf)}, where 1 is that of deciding without the LR.",
+    )
+
+
+def _most_misleading(result: Validation) -> TextTable:
+    truths = {"different": "different sources", "same": "same source"}
+    return TextTable(
+        ["Most misleading comparisons", "Truth", "LR"],
+        [(each.name, truths[each.truth], ratio(each.log10_lr)) for each in result.most_misleading],
+    )

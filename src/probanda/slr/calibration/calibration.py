@@ -1,6 +1,6 @@
 """From scores to log10 LRs that are monotone, free of units, finite and limited."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -128,6 +128,12 @@ class Calibration:
     def misleading(self, log10_lr: Floats) -> Floats:
         """How often the other proposition gave an LR this strong, and a 95% upper bound."""
         return np.max([rates(log10_lr) for rates in self.rates], axis=0)
+
+    def within(self, limits: tuple[float, float], *rates: MisleadingRates) -> "Calibration":
+        """With limits no wider than these, and these rates of misleading evidence."""
+        lower, upper = self.calibrator.limits
+        held = replace(self.calibrator, limits=(max(lower, limits[0]), min(upper, limits[1])))
+        return replace(self, calibrator=held, rates=rates)
 
     @property
     def histogram(self) -> Histogram:

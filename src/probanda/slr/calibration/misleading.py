@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from probanda.arrays import Floats
+from probanda.arrays import Floats, Ints
 from probanda.slr.calibration.bins import Bins, lower_ends
 from probanda.stats.estimate import upper_bound
 
@@ -56,7 +56,7 @@ class MisleadingRates:
         return self.tails[:, index]
 
 
-def chance_among(comparisons: int, rate: Floats, upper: Floats) -> Floats:
+def chance_among(comparisons: int | Ints, rate: Floats, upper: Floats) -> Floats:
     """The chance of at least one such LR among that many comparisons, and a bound on it.
 
     The chance takes the comparisons as independent; the bound holds however they depend.

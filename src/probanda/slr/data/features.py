@@ -15,6 +15,7 @@ class Features:
     names: tuple[str, ...]
     logged: tuple[str, ...] = ()
     sort_by: tuple[str, ...] = ()
+    detection_limits: tuple[tuple[str, float], ...] = ()
 
     @property
     def sorting(self) -> list[int]:

@@ -18,7 +18,8 @@ Dataset: TypeAlias = Measurements | ScoreTable
 class Loaded:
     """``source`` and ``item`` are the id columns of measurements; ``names`` those of the sources.
 
-    ``conditions`` names the values of the ``by`` column.
+    ``conditions`` names the values of the ``by`` column. ``row_ids`` tells the rows of a table of
+    comparisons apart.
     """
 
     data: Dataset
@@ -29,3 +30,4 @@ class Loaded:
     source: tuple[str, ...] = ()
     item: tuple[str, ...] = ()
     conditions: tuple[str, ...] = ()
+    row_ids: "pl.DataFrame | None" = None

@@ -1,7 +1,7 @@
 """Measured items by source, and the pairs that are drawn from them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -32,6 +32,8 @@ class ItemPairs:
     left: Ints
     right: Ints
     sizes: Sizes = (1, 1)
+    # The share of non-detects in each cell of x and of y. Parts of the pairs do not keep it.
+    hidden: tuple[Floats, Floats] | None = None
 
     def __len__(self) -> int:
         return len(self.left)
@@ -69,11 +71,15 @@ class ItemPairs:
 
 @dataclass(frozen=True)
 class Measurements:
-    """One row for each item, sorted by the code of its source."""
+    """One row for each item, sorted by the code of its source.
+
+    A non-detect stands at its limit. If there are any, ``hidden`` has their share in each value.
+    """
 
     values: Floats
     source: Ints
     condition: Ints | None = None
+    hidden: Floats | None = None
 
     @classmethod
     def of(
@@ -82,11 +88,24 @@ class Measurements:
         source: Ints,
         condition: Ints | None = None,
         sort_by: Sequence[int] | None = None,
+        hidden: Floats | None = None,
     ) -> Self:
         """Sorting by the columns ``sort_by`` too keeps the order of the rows from mattering."""
-        columns = values.T if sort_by is None else values.T[list(sort_by)]
-        order = row_order([source, *columns])
-        return cls(values[order], source[order], None if condition is None else condition[order])
+        columns = list(range(values.shape[1]) if sort_by is None else sort_by)
+        keys = [source, *values.T[columns], *([] if hidden is None else hidden.T[columns])]
+        return cls(values, source, condition, hidden).rows(row_order(keys))
+
+    def rows(self, chosen: Ints | Bools | slice) -> Self:
+        return replace(
+            self,
+            values=self.values[chosen],
+            source=self.source[chosen],
+            condition=None if self.condition is None else self.condition[chosen],
+            hidden=None if self.hidden is None else self.hidden[chosen],
+        )
+
+    def of_source(self, place: int) -> Self:
+        return self.rows(slice(self.starts[place], self.starts[place] + self.counts[place]))
 
     @cached_property
     def starts(self) -> Ints:
@@ -118,6 +137,13 @@ class Measurements:
     def means(self) -> Floats:
         return np.add.reduceat(self.values, self.starts) / self.counts[:, None]
 
+    @cached_property
+    def hidden_means(self) -> Floats:
+        """The share of non-detects in each of the means."""
+        if self.hidden is None:
+            return np.zeros(self.means.shape)
+        return Measurements(self.hidden, self.source).means
+
     @property
     def residuals(self) -> Floats:
         return self.values - np.repeat(self.means, self.counts, axis=0)
@@ -142,9 +168,7 @@ class Measurements:
         return ItemPairs(self.values, self.values, left, right), weights
 
     def only(self, sources: Ints) -> "Measurements":
-        rows = np.isin(self.source, sources)
-        condition = None if self.condition is None else self.condition[rows]
-        return Measurements(self.values[rows], self.source[rows], condition)
+        return self.rows(np.isin(self.source, sources))
 
     def supported_sizes(self) -> list[Sizes]:
         """The replicate counts that at least half of the replicated sources have items for."""
@@ -173,7 +197,10 @@ class Measurements:
         same = np.arange(len(left)) < len(within)
         pairings = Pairings(same, draws.source[left], draws.source[right], condition=condition)
         x, y = self.values[draws.first_side].mean(1), self.values[draws.second_side].mean(1)
-        return ItemPairs(x, y, left, right, sizes), pairings
+        hidden = None
+        if self.hidden is not None:
+            hidden = self.hidden[draws.first_side].mean(1), self.hidden[draws.second_side].mean(1)
+        return ItemPairs(x, y, left, right, sizes, hidden), pairings
 
     def _draws(self, sizes: Sizes, rng: np.random.Generator) -> "_Draws":
         """Each draw takes the next replicates round a shuffle of its source's, for both sides."""

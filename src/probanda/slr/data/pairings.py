@@ -13,7 +13,7 @@ from probanda.stats.ranked import Ranked
 # The jackknife leaves out one source at a time, or one of this many groups when there are more.
 MOST_GROUPS = 200
 FEWEST_UNITS = 2
-_COLUMNS = "same", "a", "b", "condition", "row"
+_COLUMNS = "same", "a", "b", "condition", "row", "origin"
 INDEPENDENT = (
     "No source ids were given, so rows were taken as independent. If they share sources, the "
     "limits and intervals are too generous: give ⟦source_a⟧ and ⟦source_b⟧."
@@ -27,7 +27,7 @@ class Pairings:
     ``a`` and ``b`` are codes of sources, or None if rows have to be taken as independent.
     ``support`` overrides the counts of ``supported`` where the units are not whole sources.
     ``condition`` codes the rows for a breakdown. ``row`` numbers rows without sources, once folds
-    may hold one of them several times.
+    may hold one of them several times. ``origin`` is each one's place in the table that was read.
     """
 
     same: Bools
@@ -36,6 +36,7 @@ class Pairings:
     support: tuple[int, int] | None = None
     condition: Ints | None = None
     row: Ints | None = None
+    origin: Ints | None = None
 
     def __len__(self) -> int:
         return len(self.same)

@@ -1,24 +1,24 @@
 """A case's known and questioned samples, read and checked."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import polars as pl
 
 from probanda import tables
-from probanda.arrays import Bools, Floats
+from probanda.arrays import Bools, Floats, Ints
 from probanda.errors import InputError, listing
 from probanda.provenance import InputFile, given_as
 from probanda.slr.data.features import Features
 from probanda.slr.data.measurements import Measurements
-from probanda.slr.io.features import read_features
+from probanda.slr.io.non_detects import Marked
 from probanda.slr.io.read_measurements import (
     averaged_items,
+    in_order,
     item_columns,
     shared_ids,
-    without_copies,
 )
 from probanda.tables import Coded, Form, Table
 
@@ -56,7 +56,8 @@ class Exhibits:
         if pooled and len(table.files) > 1:
             table, columns = table.with_file_names("source"), ["source"]
             notes.append(f"Each {role} file was taken as one source, as none has a column of them.")
-        values = read_features(table, features)
+        nested = item_columns(table, columns, list(item), used=list(features.names))
+        values, hidden = Marked.of(table, [*columns, *nested]).read(features, table)
         if columns:
             (coded,) = table.ids(columns)
             notes += shared_ids(table, coded, values, columns)
@@ -67,13 +68,17 @@ class Exhibits:
                     f"{table.name} has no column {listing(map(repr, source))}, so its "
                     f"{len(table):,} rows were taken as replicates of one {role} source."
                 )
-        nested = item_columns(table, columns, list(item), used=list(features.names))
         if nested and not item:
             notes.append(f"{table.name}: the rows of each {nested[0]!r} were averaged.")
-        values, rows = averaged_items(table, values, columns, nested)
-        items = Measurements.of(values, coded.codes[rows], sort_by=features.sorting)
-        items = without_copies(items, table.name, notes)
+        rows = Measurements(values, coded.codes, hidden=hidden)
+        items = in_order(averaged_items(table, rows, columns, nested), features, table.name, notes)
         return cls(role, items, coded.names, table, pooled, tuple(notes))
+
+    def only(self, places: Ints) -> Self:
+        """The sources at these places, in ascending order, coded afresh."""
+        data = self.data.only(places)
+        recoded = replace(data, source=np.searchsorted(places, data.source))
+        return replace(self, data=recoded, names=self.names.gather(places))
 
     @property
     def inputs(self) -> tuple[InputFile, ...]:

@@ -54,4 +54,6 @@ def _either_kind(table: tables.Table, options: TableOptions, features: Features 
         if options.count or options.diagonal:
             raise InputError("⟦count⟧ and ⟦diagonal⟧ are for comparisons, not for measurements.")
         return load_measurements(table, options, features)
+    if options.detection_limit:
+        raise InputError("⟦detection_limit⟧ is for measurements, not for comparisons.")
     return load_comparisons(table, options, features)

@@ -19,6 +19,7 @@ from probanda.slr.io.features import choose_features, read_features
 from probanda.slr.io.table_options import TableOptions
 from probanda.tables import Table, labels
 from probanda.tables.counts import count_column
+from probanda.tables.header import ROW
 from probanda.wording import counted
 
 Sides = list[list[str]]
@@ -42,12 +43,15 @@ def load_lists(same: tables.Data, different: tables.Data, options: TableOptions)
     notes = [note for table in read for note in table.notes]
     rows = Pairings(np.repeat([True, False], [len(each) for each in scores]))
     values = np.concatenate(scores)[:, None]
+    rows = replace(rows, origin=np.arange(len(values), dtype=np.int32))
+    places = np.concatenate([np.arange(len(each), dtype=np.int32) + 1 for each in scores])
     kept = _off_the_diagonal(values[:, 0], rows, options, "The same-source list", notes)
     return Loaded(
         data=ScoreTable.of(values[kept], rows.select(kept), [0]),
         features=Features(("score",)),
         inputs=tuple(inputs),
         notes=(*notes, INDEPENDENT),
+        row_ids=pl.DataFrame({"number_in_list": places}),
     )
 
 
@@ -58,7 +62,7 @@ def load_comparisons(table: Table, options: TableOptions, features: Features | N
     notes = list(table.notes)
     rows, names = _pairs(table, sides, items, truth, options, notes)
     condition, conditions = options.conditions(table)
-    rows = replace(rows, condition=condition)
+    rows = replace(rows, condition=condition, origin=np.arange(len(table), dtype=np.int32))
     taken = [
         *(name for side in sides for name in side),
         *items,
@@ -72,11 +76,7 @@ def load_comparisons(table: Table, options: TableOptions, features: Features | N
         values = _log_ratios(table, features.names[0], options.ratios == "plain")[:, None]
     else:
         if features is None:
-            for pattern in options.score:
-                table.matching(pattern, "score")
-            patterns = options.score + options.features
-            if not patterns and (not sides or table.optional_role(None, ["score"], "score")):
-                patterns = (table.role(None, ["score"], "score"),)
+            patterns = _score_columns(table, options, bool(sides))
             features, found = choose_features(table, patterns, options.log, taken, rows.same)
             notes += found
         values = read_features(table, features)
@@ -97,7 +97,28 @@ def load_comparisons(table: Table, options: TableOptions, features: Features | N
         notes=tuple(notes),
         names=names,
         conditions=conditions,
+        row_ids=_row_ids(table, items),
     )
+
+
+def _score_columns(table: Table, options: TableOptions, has_sources: bool) -> tuple[str, ...]:
+    """The patterns of the columns to use; none means every column."""
+    for pattern in options.score:
+        table.matching(pattern, "score")
+    if options.score or options.features:
+        return options.score + options.features
+    if not has_sources or table.optional_role(None, ["score"], "score"):
+        return (table.role(None, ["score"], "score"),)
+    return ()
+
+
+def _row_ids(table: Table, items: list[str]) -> pl.DataFrame:
+    ids = {
+        name: table.text(column) for name, column in zip(("item_a", "item_b"), items, strict=False)
+    }
+    if len(table.files) > 1:
+        ids["file"] = table.with_file_names("file").text("file")
+    return pl.DataFrame(ids | {"row": table.frame[ROW]})
 
 
 def _repeated_rows(table: Table, count: str) -> Ints:

@@ -5,16 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from probanda.arrays import Floats, Ints, scale_of
+from probanda.arrays import Floats, scale_of
 from probanda.errors import InputError, listing
 from probanda.slr.data.features import Features
 from probanda.slr.data.loaded import Loaded
 from probanda.slr.data.measurements import Measurements
-from probanda.slr.io.features import choose_features, read_features
+from probanda.slr.io.features import choose_features
+from probanda.slr.io.non_detects import Marked, with_limits
 from probanda.slr.io.table_options import TableOptions
 from probanda.tables import Coded, Table
 from probanda.tables.counts import NONE
-from probanda.wording import counted
+from probanda.wording import counted, percent
 
 _ITEMS = "item", "fragment", "piece", "specimen"
 # Two files' means for one id are of different sources if this many times as far apart as usual.
@@ -29,26 +30,26 @@ def load_measurements(
     table.refuse_summary_rows(table.columns)
     item = item_columns(table, columns, options.item, used=[options.by_column(table)])
     notes = list(table.notes)
-    chosen = features is None
+    taken = [*columns, *item, options.by_column(table)]
+    marked, chosen = Marked.of(table, taken), features is None
     if features is None:
-        taken = [*columns, *item, options.by_column(table)]
-        features, found = choose_features(table, options.features, options.log, taken, source.codes)
+        features, found = choose_features(
+            marked.table, options.features, options.log, taken, source.codes
+        )
         notes += found
-    values = read_features(table, features)
-    if chosen and not (varying := np.ptp(values, axis=0) > 0).all():
-        if not varying.any():
-            raise InputError(f"{table.name}: every feature is constant. Check ⟦features⟧.")
-        names = np.array(features.names)
-        notes.append(f"Not used as a feature, being constant: {listing(names[~varying])}.")
-        features, values = replace(features, names=(*names[varying].tolist(),)), values[:, varying]
-    notes += shared_ids(table, source, values, columns)
+    features = with_limits(features, options.detection_limit)
     condition, conditions = options.conditions(table)
-    values, rows = averaged_items(table, values, columns, item)
+    values, hidden = marked.read(features, table)
+    rows = Measurements(values, source.codes, condition, hidden)
+    if chosen:
+        features, rows = _informative(features, rows, table.name, notes)
+    notes += shared_ids(table, source, rows.values, columns)
+    items = averaged_items(table, rows, columns, item)
     if item:
-        notes.append(f"{counted(len(table), 'row')} were averaged into {len(rows):,} items.")
-    condition = None if condition is None else condition[rows]
-    data = Measurements.of(values, source.codes[rows], condition, features.sorting)
-    data = without_copies(data, table.name, notes)
+        notes.append(
+            f"{counted(len(table), 'row')} were averaged into {len(items.values):,} items."
+        )
+    data = in_order(items, features, table.name, notes)
     return Loaded(
         data=data,
         features=features,
@@ -59,6 +60,30 @@ def load_measurements(
         item=(*item,),
         conditions=conditions,
     )
+
+
+def _informative(
+    features: Features, rows: Measurements, name: str, notes: list[str]
+) -> tuple[Features, Measurements]:
+    """Without the features that show nothing of how sources differ."""
+    names = np.array(features.names)
+    hidden = np.zeros(len(names)) if rows.hidden is None else rows.hidden.mean(0)
+    useless = {"mostly non-detects": hidden > 0.5}
+    useless["constant"] = (np.ptp(rows.values, axis=0) == 0) & (hidden <= 0.5)
+    kept = ~np.any([*useless.values()], axis=0)
+    if not kept.any():
+        raise InputError(f"{name}: every feature is constant or undetected. Check ⟦features⟧.")
+    for what, columns in useless.items():
+        if columns.any():
+            notes.append(f"Not used as a feature, being {what}: {listing(names[columns])}.")
+    if (shown := kept & (hidden > 0)).any():
+        shares = (f"{n} ({percent(h)})" for n, h in zip(names[shown], hidden[shown], strict=True))
+        notes.append(f"Features with non-detects: {listing(shares)}.")
+    if kept.all():
+        return features, rows
+    rest = None if rows.hidden is None else rows.hidden[:, kept]
+    features = replace(features, names=(*names[kept].tolist(),))
+    return features, replace(rows, values=rows.values[:, kept], hidden=rest)
 
 
 def _source_columns(table: Table, options: TableOptions) -> tuple[Table, list[str]]:
@@ -118,26 +143,29 @@ def shared_ids(table: Table, source: Coded, values: Floats, columns: list[str]) 
 
 
 def averaged_items(
-    table: Table, values: Floats, source: list[str], item: Sequence[str]
-) -> tuple[Floats, Ints]:
-    """Average the rows of each item; return the means and the first row of each."""
+    table: Table, rows: Measurements, source: list[str], item: Sequence[str]
+) -> Measurements:
+    """The mean of each item's rows, which are still in the table's order."""
     if not item:
-        return values, np.arange(len(values))
+        return rows
     (coded,) = table.ids([*source, *item])
     order = np.argsort(coded.codes, kind="stable")
-    items = Measurements(values[order], coded.codes[order])
-    return items.means, order[items.starts]
+    readings = replace(rows.rows(order), source=coded.codes[order])
+    hidden = None if rows.hidden is None else readings.hidden_means
+    return replace(rows.rows(order[readings.starts]), values=readings.means, hidden=hidden)
 
 
-def without_copies(data: Measurements, name: str, notes: list[str]) -> Measurements:
-    """Rounding makes some replicates equal, but if every row has copies they are not replicates."""
+def in_order(items: Measurements, features: Features, name: str, notes: list[str]) -> Measurements:
+    """Sorted. Rounding makes some replicates equal, but if every row has copies, those go."""
+    data = Measurements.of(
+        items.values, items.source, items.condition, features.sorting, items.hidden
+    )
     fresh = (np.diff(data.source) != 0) | np.diff(data.values, axis=0).any(1)
     copies = int(np.gcd.reduce(np.diff(np.flatnonzero(np.concatenate([[True], fresh, [True]])))))
     if copies == 1:
         return data
     notes.append(f"{name}: every row stands {copies} times; the copies were left out.")
-    condition = None if data.condition is None else data.condition[::copies]
-    return Measurements(data.values[::copies], data.source[::copies], condition)
+    return data.rows(slice(None, None, copies))
 
 
 def _twins(data: Measurements, source: Coded) -> list[str]:

@@ -17,7 +17,7 @@ from probanda.plain import plain
 from probanda.slr import safeguards
 from probanda.slr.calibration import calibration, misleading
 from probanda.slr.data import features
-from probanda.slr.results import fitted
+from probanda.slr.results import background, fitted
 from probanda.slr.safeguards import gaps, population, ranges
 from probanda.slr.scorers import (
     committee,
@@ -103,6 +103,7 @@ class Features(Part):
     names: Names
     logged: Names
     sort_by: Names
+    detection_limits: tuple[tuple[str, float], ...] = ()
 
 
 class Logs(Part):
@@ -316,6 +317,12 @@ class Scale(Part):
     inclusive: tuple[bool, ...]
 
 
+class Covered(Part):
+    builds = criteria.Covered
+    replicates: tuple[int, int]
+    cllr: Estimate
+
+
 class Record(Part):
     builds = criteria.Record
     method: str
@@ -328,6 +335,9 @@ class Record(Part):
     calibrated: bool | None
     inputs: tuple[InputFile, ...]
     scale: Scale | None
+    name: str | None = None
+    scope: str | None = None
+    others: tuple[Covered, ...] = ()
 
 
 class Provenance(Part):
@@ -337,6 +347,15 @@ class Provenance(Part):
     seed: int
     version: str
     job: str = ""
+
+
+class Background(Part):
+    builds = background.Background
+    logs: Logs
+    quantiles: Matrix
+    deviations: Vector
+    sources: PositiveInt
+    degrees: int
 
 
 class Model(Part):
@@ -356,3 +375,5 @@ class Model(Part):
     notes: Names
     provenance: Provenance
     first_format: int
+    background: Background | None = None
+    non_detects: Literal["weaker of two fills"] | None = None

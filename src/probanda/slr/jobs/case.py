@@ -2,27 +2,31 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from probanda import tables
 from probanda.errors import InputError
 from probanda.options.base import takes
-from probanda.options.slr import CaseOptions, Statement
+from probanda.options.slr import CaseOptions, Judging, Statement
 from probanda.provenance import Provenance, given_as
 from probanda.slr.calibration.calibration import Calibration
-from probanda.slr.data.measurements import ItemPairs, Measurements
+from probanda.slr.data.folds import FOLDS
+from probanda.slr.data.loaded import Loaded
+from probanda.slr.data.measurements import Measurements
 from probanda.slr.io.exhibits import Exhibits, notes_on, rows_among
 from probanda.slr.io.read_measurements import load_measurements
 from probanda.slr.io.table_options import TableOptions
-from probanda.slr.results.evaluation import Evaluation
-from probanda.slr.safeguards import ItemSafeguards
+from probanda.slr.jobs.compare import shown
+from probanda.slr.jobs.judging import Judged, judge
+from probanda.slr.results.background import Background
+from probanda.slr.results.evaluation import Evaluation, Method
 from probanda.slr.scorers import learner_for
+from probanda.slr.validation.trial import for_specific_sources
+from probanda.slr.weighing.fitting import Recipe
+from probanda.slr.weighing.non_detects import TREATMENT
 from probanda.slr.weighing.specific import SpecificSource
-from probanda.slr.weighing.training import train
 from probanda.slr.weighing.weighed import Weighed
-from probanda.verbal import scale_named
 from probanda.wording import ratio
 
 FEW_KNOWN = 10
@@ -50,36 +54,60 @@ def case(options: CaseOptions) -> Evaluation:
     >>> bool(found.log10_lr[0] > 0)
     True
     """
-    scale, columns = scale_named(options.scale), TableOptions.among(options.values)
+    scale, columns = options.verbal_scale(), TableOptions.among(options.values)
     loaded = load_measurements(columns.read(options.population), columns)
-    item, form = options.item or loaded.item, tables.Form(options.sheet, options.layout)
-    known = Exhibits.read(options.known, "known", loaded.features, loaded.source, item, form)
-    questioned = Exhibits.read(
-        options.questioned, "questioned", loaded.features, loaded.source, item, form
-    )
-    notes = notes_on(known, questioned, options.sheet)
+    loaded = replace(loaded, inputs=given_as("population", loaded.inputs))
+    known, questioned, notes = _exhibits(loaded, options)
     assert isinstance(loaded.data, Measurements)
     others = _without_known(loaded.data, known.data, notes)
     _require_enough(known, others)
     if options.scorer is None:
         options = replace(options, scorer=_default(others, notes))
-    learner = learner_for(options.scorer, others)
-    trained = train(others, learner, [(1, 1)], [options.seed], options.jobs)
-    builder = SpecificSource(
-        others, trained, options.construction, options.calibrator, options.seed
+    features = loaded.features
+    recipe = Recipe(features.names, learner_for(options.scorer, others), [options.calibrator])
+    made = Provenance.of(options, inputs=known.inputs + questioned.inputs + loaded.inputs)
+    judged = (
+        _validated(replace(loaded, data=others), recipe, options, made)
+        if options.validate
+        else None
     )
-    cases, calibrations = _weigh(builder, known, questioned, loaded.features.names)
-    inputs = known.inputs + questioned.inputs + given_as("population", loaded.inputs)
+    system = SpecificSource.fit(others, recipe, options.construction, options.seed, options.jobs)
+    weighed, calibrations = _weigh(system, known.data, questioned.data, judged)
+    treatment = None if others.hidden is None else TREATMENT
     return Evaluation.of(
-        cases,
+        shown(weighed, known, questioned, features, Background.of(others), options),
+        [*loaded.notes, *notes, *_cautions(known, judged)],
         calibrations=calibrations,
         construction=options.construction,
+        method=Method(scorer=recipe.learner.name, features=features, non_detects=treatment),
         scale=scale,
-        validation=None,
+        validation=judged and judged.record,
         statement=Statement.among(options.values),
-        notes=[*loaded.notes, *notes, *_cautions(known)],
-        provenance=Provenance.of(options, inputs=inputs),
+        provenance=made,
     )
+
+
+def _exhibits(loaded: Loaded, options: CaseOptions) -> tuple[Exhibits, Exhibits, list[str]]:
+    item, form = options.item or loaded.item, tables.Form(options.sheet, options.layout)
+    known, questioned = (
+        Exhibits.read(data, role, loaded.features, loaded.source, item, form)
+        for role, data in (("known", options.known), ("questioned", options.questioned))
+    )
+    return known, questioned, notes_on(known, questioned, options.sheet)
+
+
+def _validated(
+    population: Loaded, recipe: Recipe, options: CaseOptions, made: Provenance
+) -> Judged:
+    construction, seed = options.construction, options.seed
+    trial = for_specific_sources(population, recipe, construction, FOLDS, seed, options.jobs)
+    judged = judge(trial, Judging(), [], options.verbal_scale(), made)
+    if not judged.record.passed:
+        raise InputError(
+            f"The {construction} construction FAILED its validation on this population "
+            f"({judged.record.failures}), so its LRs are not fit for a case."
+        )
+    return judged
 
 
 def _require_enough(known: Exhibits, population: Measurements) -> None:
@@ -97,41 +125,33 @@ def _require_enough(known: Exhibits, population: Measurements) -> None:
         raise InputError(f"The population needs at least 3 sources; found {sources}.")
 
 
-def _cautions(known: Exhibits) -> Iterator[str]:
+def _cautions(known: Exhibits, judged: Judged | None) -> Iterator[str]:
     if (fewest := int(known.data.counts.min())) < FEW_KNOWN:
         yield (
             f"Only {fewest} known samples: they show little of the source's own variation, so the "
             f"interval is wide, and no LR below {ratio(-np.log10(fewest + 1))} can be supported."
         )
-    yield "This case-specific system has no separate validation."
+    if judged is None:
+        yield "This case-specific system has not been validated; ⟦validate⟧ does that."
 
 
 def _weigh(
-    builder: SpecificSource, suspects: Exhibits, marks: Exhibits, features: tuple[str, ...]
+    system: SpecificSource, known: Measurements, traces: Measurements, judged: Judged | None
 ) -> tuple[Weighed, tuple[Calibration, ...]]:
+    def held(calibration: Calibration) -> Calibration:
+        if judged is None:
+            return calibration
+        limits, rates = judged.shown[judged.record.replicates]
+        return calibration.within(limits, rates, *calibration.rates)
+
     parts: list[Weighed] = []
     calibrations: list[Calibration] = []
-    samples, traces = suspects.data, marks.data
-    for k, known in enumerate(samples.by_source):
-        safeguards = ItemSafeguards.for_source(builder.population, known)
-        for q, trace in enumerate(traces.by_source):
-            if q == 0 or builder.construction == "trace-anchored":
-                calibrations.append(builder.calibration(known, trace, safeguards.gaps.exceeded))
-            scores = builder.case_scores(known, trace)
-            guarded = safeguards.guard(
-                calibrations[-1].read(scores[None]),
-                calibrations[-1].calibrator.limits,
-                ItemPairs.rowwise(samples.means[[k]], traces.means[[q]]),
-                features,
-                partial(builder.reweigh, known, trace),
-            )
-            parts.append(
-                replace(
-                    Weighed.of(scores.mean(keepdims=True), guarded, len(calibrations) - 1),
-                    known=np.array([suspects.names[k]], object),
-                    questioned=np.array([marks.names[q]], object),
-                )
-            )
+    places = np.arange(len(traces.starts))
+    for place in range(len(known.starts)):
+        part, own = system.weigh(known.of_source(place), traces, held)
+        index = part.calibration + len(calibrations)
+        parts.append(replace(part, calibration=index, known=0 * places + place, questioned=places))
+        calibrations += own
     return Weighed.joined(parts), tuple(calibrations)
 
 

@@ -3,8 +3,10 @@
 The table reader is loaded only for tables, so that one score is evaluated quickly.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -13,84 +15,120 @@ from probanda.errors import InputError, listing
 from probanda.options.slr import EvaluateOptions, Statement
 from probanda.paths import is_table
 from probanda.provenance import InputFile, Provenance, given_as
-from probanda.slr.results.evaluation import Evaluation
+from probanda.slr.results.evaluation import Evaluation, Found, Method
 from probanda.slr.results.fitted import Fitted
 from probanda.slr.weighing.weighed import Weighed
-from probanda.verbal import SCALES, scale_named
 from probanda.wording import counted
 
-_Inputs = tuple[InputFile, ...]
+if TYPE_CHECKING:
+    from probanda.tables import Table
+
+_FOR_MEASUREMENTS = {"known", "questioned", "cases", "source", "item", "detection_limit", "top"}
 
 
-def evaluate(model: Fitted, options: EvaluateOptions) -> Evaluation:
+def evaluate(
+    model: Fitted, options: EvaluateOptions, fingerprint: Callable[[], str | None]
+) -> Evaluation:
     record = model.validation
     if record and not record.passed and not options.allow_failed:
         raise InputError(
             f"This model FAILED its validation ({record.failures}), so its LRs are not fit for a "
             "case. Validate a better one, or insist with ⟦allow_failed⟧."
         )
-    scale = scale_named(options.scale) if options.scale else record and record.scale
-    if model.takes == "measurements":
-        from probanda.slr.jobs.compare import weigh_measurements
-
-        cases, inputs, notes = weigh_measurements(model, options)
-    else:
-        cases, inputs, notes = _weigh_rows(model, options)
-    if model.sources is None:
-        notes.append(
-            "The model was made without source ids, so its rows were taken as independent. If "
-            "they share sources, the limits and intervals are too generous."
-        )
-    origin = model.origin or InputFile("the model in memory", "", "model")
-    made = Provenance.of(options, inputs=(origin, *inputs))
-    return Evaluation.of(
-        cases,
-        calibrations=model.calibrations,
-        construction=model.construction,
-        scale=scale or SCALES["evett"],
-        validation=record,
-        statement=Statement.among(options.values),
-        notes=[*notes, *_validation_notes(model, cases), *_format_notes(model, cases)],
-        provenance=replace(made, seed=model.provenance.seed),
+    scale = options.verbal_scale(record.scale if record else None)
+    work = _of_measurements if model.takes == "measurements" else _of_rows
+    whole, inputs, notes, cases = work(model, options)
+    made = Provenance.of(options, inputs=(model.as_input, *inputs))
+    method = Method(
+        scorer=model.scorer_name,
+        features=model.features,
+        non_detects=model.non_detects,
+        sizes=model.sizes if model.takes == "measurements" else (),
+        fingerprint=cache(fingerprint),
     )
 
+    def evaluation(found: Found, words: dict[str, str]) -> Evaluation:
+        return Evaluation.of(
+            found,
+            [*notes, *_model_notes(model, found.weighed), *_format_notes(model, found.weighed)],
+            calibrations=model.calibrations,
+            construction=model.construction,
+            method=method,
+            scale=scale,
+            validation=record,
+            statement=Statement.among(options.values | words),
+            provenance=replace(made, seed=model.provenance.seed),
+        )
 
-def _weigh_rows(model: Fitted, options: EvaluateOptions) -> tuple[Weighed, _Inputs, list[str]]:
-    if options.scores is None or {"known", "questioned", "source", "item", "top"} & {
-        *options.stated
-    }:
+    result = evaluation(whole, {})
+    if not cases:
+        return result
+    parts = {name: evaluation(*each) for name, each in cases.items()}
+    return replace(result, cases=parts, among=np.array([len(parts[e]) for e in whole.ids["case"]]))
+
+
+class _Work(NamedTuple):
+    """All the comparisons; and those of each listed case, with the words of its statement."""
+
+    whole: Found
+    inputs: tuple[InputFile, ...]
+    notes: list[str]
+    cases: dict[str, tuple[Found, dict[str, str]]]
+
+
+def _of_measurements(model: Fitted, options: EvaluateOptions) -> _Work:
+    from probanda.slr.io.case_list import read_cases
+    from probanda.slr.jobs.compare import compare, compare_listed, read_exhibits
+
+    known, questioned, notes = read_exhibits(model, options)
+    inputs = known.inputs + questioned.inputs
+    if not options.cases:
+        return _Work(compare(model, known, questioned, options), inputs, notes, {})
+    listed = read_cases(options.cases, known, questioned)
+    whole, parts = compare_listed(model, known, questioned, listed, options)
+    cases = {name: (found, listed.words[name]) for name, found in parts.items()}
+    return _Work(whole, inputs + listed.inputs, notes, cases)
+
+
+def _of_rows(model: Fitted, options: EvaluateOptions) -> _Work:
+    if options.scores is None or _FOR_MEASUREMENTS & {*options.stated}:
         raise InputError(
             f"This model takes {model.takes}: give ⟦score⟧ or ⟦scores⟧, and none of ⟦known⟧, "
-            "⟦questioned⟧, ⟦source⟧, ⟦item⟧ and ⟦top⟧."
+            "⟦questioned⟧, ⟦cases⟧, ⟦source⟧, ⟦item⟧, ⟦detection_limit⟧ and ⟦top⟧."
         )
-    inputs: _Inputs = ()
-    notes: list[str] = []
     if is_table(options.scores):
-        values, inputs, notes = _read_rows(model, options)
+        values, table, used = _read_rows(model, options)
+        ids = {name: table.text(name).to_numpy() for name in table.columns if name not in used}
+        inputs, notes = given_as("scores", table.inputs), list(table.notes)
     elif model.takes == "comparison features":
         names = listing(model.features.names)
         raise InputError(f"This model needs ⟦scores⟧ with the columns {names}.")
     else:
-        values = _as_rows(model, vector(options.scores, "scores"))
+        values, ids, inputs, notes = _as_rows(model, vector(options.scores, "scores")), {}, (), []
     score, guarded = model.weigher.weigh(values)
-    return Weighed.of(score.copy(), guarded), given_as("scores", inputs), notes
+    found = Found(
+        weighed=Weighed.of(score.copy(), guarded),
+        notes=[],
+        values=values if model.takes == "comparison features" else None,
+        ids=ids,
+    )
+    return _Work(found, inputs, notes, {})
 
 
-def _read_rows(model: Fitted, options: EvaluateOptions) -> tuple[Floats, _Inputs, list[str]]:
+def _read_rows(model: Fitted, options: EvaluateOptions) -> tuple[Floats, "Table", list[str | None]]:
+    """The values, their table, and the columns that they came from."""
     from probanda import tables
     from probanda.slr.io.features import read_features
 
     names = model.features.names
     if model.takes == "scores" and not (options.layout or options.key):
         scores, table = tables.read_list(options.scores, options.sheet, names[0], every_row=True)
-        return _as_rows(model, scores), table.inputs, list(table.notes)
+        return _as_rows(model, scores), table, [table.find("score", *names, *table.columns)]
     table = tables.read(options.scores, names, tables.Form.of(options), every_row=True)
     table.refuse_summary_rows(table.columns)
-    if model.takes == "scores" and table.find("score"):
-        values = _as_rows(model, table.numbers(table.column("score")))
-    else:
-        values = read_features(table, model.features)
-    return values, table.inputs, list(table.notes)
+    if model.takes == "scores" and (column := table.find("score")):
+        return _as_rows(model, table.numbers(column)), table, [column]
+    return read_features(table, model.features), table, [*map(table.find, names)]
 
 
 def _as_rows(model: Fitted, scores: Floats) -> Floats:
@@ -101,7 +139,12 @@ def _as_rows(model: Fitted, scores: Floats) -> Floats:
     return np.log10(scores)[:, None]
 
 
-def _validation_notes(model: Fitted, cases: Weighed) -> Iterator[str]:
+def _model_notes(model: Fitted, cases: Weighed) -> Iterator[str]:
+    if model.sources is None:
+        yield (
+            "The model was made without source ids, so its rows were taken as independent. If "
+            "they share sources, the limits and intervals are too generous."
+        )
     record = model.validation
     if record is None:
         yield "This model has not been validated; ⟦slr validate⟧ does that."
@@ -111,10 +154,10 @@ def _validation_notes(model: Fitted, cases: Weighed) -> Iterator[str]:
     elif record.calibrated is False:
         yield "This model passed its validation, but its LRs showed some lack of fit."
     used = [model.sizes[index] for index in np.unique(cases.calibration)]
-    if others := [f"{k} v {q}" for k, q in used if (k, q) != record.replicates]:
+    if others := [f"{k} v {q}" for k, q in used if not record.cllr_at((k, q))]:
         yield (
             f"The validation was by {record.method}. It did not cover the calibration used here, "
-            f"for {listing(others)}; ⟦slr validate⟧ does that with ⟦replicates⟧."
+            f"for {listing(others)}."
         )
 
 

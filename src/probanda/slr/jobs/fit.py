@@ -16,10 +16,12 @@ from probanda.slr.data.score_table import ScoreTable
 from probanda.slr.io.inputs import load_training
 from probanda.slr.io.table_options import TableOptions
 from probanda.slr.jobs.system import System
+from probanda.slr.results.background import Background
 from probanda.slr.results.fitted import Takes
 from probanda.slr.safeguards import ItemSafeguards, Safeguards
 from probanda.slr.scorers import learner_for
 from probanda.slr.weighing.fitting import Recipe, fit_weighers
+from probanda.slr.weighing.non_detects import TREATMENT
 from probanda.slr.weighing.training import require_sources
 
 
@@ -79,6 +81,8 @@ def build(loaded: Loaded, recipe: Recipe, options: Training, provenance: Provena
         validation=None,
         notes=tuple(notes),
         provenance=provenance,
+        background=Background.of(data),
+        non_detects=TREATMENT if getattr(data, "hidden", None) is not None else None,
     )
 
 

@@ -1,17 +1,23 @@
 """``System``: a fitted model that weighs cases, and can be saved and loaded."""
 
+import hashlib
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from probanda import output
+from probanda.errors import InputError
 from probanda.options.base import method_takes
-from probanda.options.slr import EvaluateOptions
+from probanda.options.slr import CheckOptions, EvaluateOptions
 from probanda.paths import File, StrPath
 from probanda.plain import plain
 from probanda.result import Result
 from probanda.slr.jobs.evaluate import evaluate
 from probanda.slr.results.evaluation import Evaluation
 from probanda.slr.results.fitted import Fitted
+
+if TYPE_CHECKING:
+    from probanda.slr.jobs.judging import Validation
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -33,7 +39,32 @@ class System(Fitted, Result):
         >>> (found.log10_lr > 0).tolist()
         [False, True]
         """
-        return evaluate(self, options)
+        return evaluate(self, options, self.fingerprint)
+
+    @method_takes(CheckOptions)
+    def check(self, options: CheckOptions) -> "Validation":
+        """Try the system on new data of known truth, under its own criteria and any more.
+
+        The result's ``drift`` says which features have changed.
+
+        Examples
+        --------
+        >>> import polars as pl
+        >>> glass = pl.read_csv("simulated-glass.csv")
+        >>> slr.validate(glass.head(400)).system.check(glass.tail(200)).passed
+        True
+        """
+        from probanda.slr.jobs.check import check
+
+        return check(self, options)
+
+    def fingerprint(self) -> str | None:
+        """The SHA-256 of the model's file; None if your own scorer keeps it from having one."""
+        if self.origin:
+            return self.origin.sha256
+        with suppress(InputError):
+            return hashlib.sha256(self.to_bytes()).hexdigest()
+        return None
 
     def to_bytes(self) -> bytes:
         """The model as one file of plain data, which ``load`` opens."""
@@ -72,7 +103,7 @@ class System(Fitted, Result):
             "calibrator": self.calibrations[0].calibrator.method,
             "calibrations": calibrations,
         }
-        shared = ("construction", "sources", "validation", "notes", "provenance")
+        shared = ("construction", "sources", "validation", "non_detects", "notes", "provenance")
         return plain(summary | {name: getattr(self, name) for name in shared})
 
 

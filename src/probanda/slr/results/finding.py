@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from probanda.constructions import CONSTRUCTIONS
+from probanda.sentences import Sentences
 from probanda.slr.results.guarantees import Guarantee
 from probanda.wording import percent, ratio
 
@@ -30,6 +31,7 @@ class Finding:
     lowered: bool
     outlying: dict[str, str]
     differs_in: str | None
+    non_detects: str | None
     verbal: str
     construction: str
     guarantee: Guarantee | None
@@ -40,63 +42,60 @@ class Finding:
     chance_among_all_upper: float | None
 
     @property
-    def caution(self) -> str:
-        """What the safeguards found, if anything."""
-        sentences = []
-        for side, features in self.outlying.items():
-            where = "This comparison lies far outside the system's data"
-            if side != "comparison":
-                where = f"The {side} item {getattr(self, side)!r} lies far outside the population"
-            sentences.append(f"{where} in: {features}.")
-        if self.outlying:
-            sentences.append("Check the values and their units.")
-        if self.differs_in:
-            sentences.append(
-                f"The items differ in {self.differs_in} by an amount that is rare within one "
-                "source, and the LR allows for that."
-            )
-        elif self.lowered:
-            sentences.append(
-                "The items are rarer than the population can show, so the LR was lowered to "
-                "about that of two items within it that are as alike."
-            )
-        return " ".join(sentences)
+    def has_interval(self) -> bool:
+        return not (self.atypical or self.lowered or self.non_detects)
 
     @property
     def statement(self) -> str:
-        """The guarantee with its conditions, and the rate of misleading evidence."""
-        if self.atypical:
-            return f"{self.caution} The system has no experience of such input, and gives no LR."
-        return " ".join(filter(None, [self.caution, self._bound(), self._misleading()]))
+        """The cautions, the guarantee with its conditions, and the rate of misleading evidence."""
+        words = Sentences()
+        return " ".join(filter(None, [self.caution(words), self.assurance(words)]))
 
-    def _bound(self) -> str:
+    def caution(self, words: Sentences) -> str:
+        """What the safeguards found, if anything."""
+        sentences = [
+            words(f"{side}_outlying", item=repr(getattr(self, side, "")), features=features)
+            for side, features in self.outlying.items()
+        ]
+        if self.outlying:
+            sentences.append(words("check_units"))
+        if self.differs_in:
+            sentences.append(words("differs", feature=self.differs_in))
+        elif self.lowered:
+            sentences.append(words("rare"))
+        if self.non_detects and not self.atypical:
+            sentences.append(words("non_detects", features=self.non_detects))
+        return " ".join(sentences)
+
+    def assurance(self, words: Sentences) -> str:
+        if self.atypical:
+            return words("no_experience")
+        return " ".join(filter(None, [self._bound(words), self._misleading(words)]))
+
+    def _bound(self, words: Sentences) -> str:
         if holds := self.guarantee:
             same = holds.inequality == 1
-            bound = ratio(holds.log10_bound, math.floor if same else math.ceil)
-            condition, other = ("do", "do not") if same else ("do not", "do")
-            return (
-                f"If the items {condition} share a source, and the system is calibrated, the ideal "
-                f"{holds.ideal_lr} LR is at {'least' if same else 'most'} {bound} with probability "
-                f"at least {holds.probability:.0%}. That says nothing if they {other}."
+            return words(
+                "bound_same" if same else "bound_different",
+                kind=holds.ideal_lr,
+                bound=words.number(ratio(holds.log10_bound, math.floor if same else math.ceil)),
+                probability=f"{holds.probability:.0%}",
             )
         if self.construction == "unknown":
-            return "No bound on the ideal LR is quoted, as it is not known how scores were paired."
+            return words("bound_unknown")
         if CONSTRUCTIONS[self.construction].bounds is None:
-            return f"No bound on the ideal LR is proved for the {self.construction} construction."
+            return words("bound_unproved", kind=self.construction)
         return ""
 
-    def _misleading(self) -> str:
+    def _misleading(self, words: Sentences) -> str:
         if self.log10_lr == 0:
             return ""
         if self.construction == "general-match" and self.log10_lr > 0:
-            return (
-                "Its different-source comparisons are of random pairs, so they do not show how "
-                "often this source would give misleading evidence."
-            )
-        other, side = ("different-source", "high") if self.log10_lr > 0 else ("same-source", "low")
-        seen = percent(self.misleading_rate, math.ceil) if self.misleading_rate else "none"
-        return (
-            f"Of the {other} comparisons in the {self.basis}, {seen} gave an LR this {side}; the "
-            "rate of such misleading evidence is at most "
-            f"{percent(self.misleading_upper, math.ceil)}, with 95% confidence."
+            return words("misleading_unknown")
+        seen = words.number(percent(self.misleading_rate, math.ceil))
+        return words(
+            "misleading_high" if self.log10_lr > 0 else "misleading_low",
+            data=self.basis,
+            rate=seen if self.misleading_rate else words("none"),
+            bound=words.number(percent(self.misleading_upper, math.ceil)),
         )

@@ -1,7 +1,7 @@
 """What the safeguards make of a set of LRs."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -16,6 +16,7 @@ class Guarded:
     ``atypical`` ones were withheld and stand at 1; ``lowered`` ones are less than the score gave.
     Neither has an interval. ``far`` lists, for each side, the features that are unlike the
     system's data, and ``differs_in`` names a feature in which the two items are too far apart.
+    ``non_detects`` lists the features that have one; such an LR has no interval either.
     """
 
     reading: Ratios
@@ -23,6 +24,21 @@ class Guarded:
     lowered: Bools
     far: tuple[Texts, ...]
     differs_in: Texts | None
+    non_detects: Texts | None = None
+
+    def where(self, chosen: Bools, other: "Guarded") -> "Guarded":
+        """With the other's results in the chosen rows."""
+
+        def either(own: Any, theirs: Any) -> Any:
+            return None if own is None else np.where(chosen, theirs, own)
+
+        return Guarded(
+            reading=Ratios._make(map(either, self.reading, other.reading)),
+            atypical=either(self.atypical, other.atypical),
+            lowered=either(self.lowered, other.lowered),
+            far=tuple(map(either, self.far, other.far)),
+            differs_in=either(self.differs_in, other.differs_in),
+        )
 
     @classmethod
     def of(

@@ -43,4 +43,6 @@ class Logs:
 
     def undo(self, items: Floats) -> Floats:
         chosen = self.units > 0
-        return np.where(chosen, np.sinh(np.where(chosen, items, 0)) * self.units, items)
+        return np.where(
+            chosen, np.sinh(np.where(chosen, items, 0).clip(-700, 700)) * self.units, items
+        )

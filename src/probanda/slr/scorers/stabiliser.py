@@ -68,3 +68,9 @@ class Stabiliser:
             np.maximum(items - self.knots[:, -1], 0),
         )
         return inside + below * self.end_slopes[:, 0] + above * self.end_slopes[:, 1]
+
+    def undo(self, stable: Floats) -> Floats:
+        inverse = Stabiliser(
+            Logs(0 * self.logs.units), self.values, self.knots, 1 / self.end_slopes
+        )
+        return self.logs.undo(inverse(stable))

@@ -20,6 +20,7 @@ from probanda.provenance import InputFile, given_as
 from probanda.slr.data.measurements import Measurements
 from probanda.slr.io.read_measurements import load_measurements
 from probanda.slr.io.table_options import TableOptions
+from probanda.slr.weighing.non_detects import imputed
 from probanda.slr.weighing.training import require_sources
 
 
@@ -203,6 +204,7 @@ def _fitted(options: FittedOptions) -> MultivariateNormal:
     items, names = loaded.data, loaded.names
     assert isinstance(items, Measurements)
     assert names is not None
+    items = imputed(items)
     require_sources(items, 3, "Fitting a model")
     # A trace of variance keeps features that sum to 1 from making the matrices singular.
     within = items.residuals.T @ items.residuals / items.degrees

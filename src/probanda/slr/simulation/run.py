@@ -21,7 +21,7 @@ from probanda.slr.simulation.assumptions import Assumption, check_assumptions
 from probanda.slr.simulation.models import Beta, Model, MultivariateNormal, Normal
 from probanda.slr.simulation.sums import GAP_EDGES, CaseSums
 from probanda.slr.simulation.systems import Method, estimated
-from probanda.verbal import VerbalScale, scale_named
+from probanda.verbal import VerbalScale
 
 DIMENSIONS = (1, 2, 3, 5, 10, 20, 50)
 GAP_LEVELS = (0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99)
@@ -123,7 +123,7 @@ def simulate(options: SimulationOptions) -> Simulation:
     if not options.alphas:
         raise InputError("Give at least one of ⟦alphas⟧.")
     n = options.n or (10 * PAPER_DRAWS if isinstance(model, Normal) else PAPER_DRAWS)
-    scale, alphas, seed = scale_named(options.scale), np.unique(options.alphas) * 1.0, options.seed
+    scale, alphas, seed = options.verbal_scale(), np.unique(options.alphas) * 1.0, options.seed
     method, rng = _method(model, options), np.random.default_rng([seed, 4])
     width = model.known(1, rng).shape[1]
     fewer = [each for each in DIMENSIONS if options.by_dimension and each < width]

@@ -39,6 +39,14 @@ class Verdict:
 
 
 @dataclass(frozen=True)
+class Covered:
+    """Replicate counts that were tested besides those that were judged."""
+
+    replicates: tuple[int, int]
+    cllr: Estimate
+
+
+@dataclass(frozen=True)
 class Record:
     """What a saved system says of its validation. ``calibrated`` is the lack-of-fit verdict."""
 
@@ -52,6 +60,14 @@ class Record:
     calibrated: bool | None
     inputs: tuple[InputFile, ...]
     scale: VerbalScale | None
+    name: str | None = None
+    scope: str | None = None
+    others: tuple[Covered, ...] = ()
+
+    def cllr_at(self, sizes: tuple[int, int]) -> Estimate | None:
+        """None if those replicate counts were not tested."""
+        tested = {each.replicates: each.cllr for each in self.others} | {self.replicates: self.cllr}
+        return tested.get(sizes)
 
     @property
     def failures(self) -> str:

@@ -1,38 +1,55 @@
 """Putting systems to the test: by folds, on a separate file, or as another tool's LRs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from probanda.arrays import LN10
+from probanda.arrays import LN10, Ints
 from probanda.errors import InputError
 from probanda.slr.data.folds import deal
-from probanda.slr.data.loaded import Loaded
+from probanda.slr.data.loaded import Dataset, Loaded
 from probanda.slr.data.measurements import Measurements, Sizes
 from probanda.slr.data.score_table import ScoreTable
 from probanda.slr.validation.assessment import UNLIMITED
-from probanda.slr.validation.held_out import HeldOut, hold_out
+from probanda.slr.validation.held_out import BySizes, HeldOut, hold_out, tried
+from probanda.slr.validation.specific import hold_out_sources
 from probanda.slr.weighing import training
 from probanda.slr.weighing.fitting import Recipe
+from probanda.slr.weighing.weigher import Weigher
 
 
 @dataclass(frozen=True)
 class Trial:
-    """``found`` has the held-out LRs of each recipe; another tool's LRs have no recipe."""
+    """``found`` has the held-out LRs of each recipe; another tool's LRs have no recipe.
+
+    The replicate counts ``sizes`` are the ones to be judged.
+    """
 
     method: str
     recipes: list[Recipe]
-    found: list[HeldOut]
+    found: list[BySizes]
+    sizes: Sizes
     tested: Loaded
     notes: list[str]
+
+    @property
+    def judged(self) -> HeldOut:
+        if self.sizes not in self.found[0]:
+            raise InputError("No comparison could be tested. Add sources, or items of each source.")
+        return self.found[0][self.sizes]
 
 
 def of_another_tool(loaded: Loaded, natural_logs: bool) -> Trial:
     assert isinstance(loaded.data, ScoreTable)
-    lrs = loaded.data.values / (LN10 if natural_logs else 1)
-    found = HeldOut(lrs, lrs[:, 0], loaded.data.rows, UNLIMITED)
-    return Trial("LRs from another tool, judged as they are", [], [found], loaded, [])
+    given = loaded.data.values[:, 0]
+    lrs = given / (LN10 if natural_logs else 1)
+    found = HeldOut(
+        log10_lr=lrs[:, None], uncapped=lrs, score=given, pairs=loaded.data.rows, free=UNLIMITED
+    )
+    method = "LRs from another tool, judged as they are"
+    return Trial(method, [], [{(1, 1): found}], (1, 1), loaded, [])
 
 
 def by_folds(
@@ -47,21 +64,48 @@ def by_folds(
     if len(rounds) > 1:
         method += f", in {len(rounds)} rounds"
     tests = [fold for each in rounds for fold in each]
-    found = [hold_out(loaded.data, tests, each, sizes, seed, jobs) for each in recipes]
-    return Trial(method + _replicates(loaded, sizes), recipes, found, loaded, [])
+    found = _held_out(loaded, tests, recipes, sizes, seed, jobs)
+    return Trial(method + _replicates(loaded, sizes), recipes, found, sizes, loaded, [])
 
 
 def on_a_test_file(
-    loaded: Loaded,
-    recipes: list[Recipe],
-    sizes: Sizes,
-    tested: Loaded,
-    seed: int,
-    jobs: int | None,
+    loaded: Loaded, recipes: list[Recipe], sizes: Sizes, tested: Loaded, seed: int, jobs: int | None
 ) -> Trial:
     notes = [*tested.notes, *_shared_sources(loaded, tested)]
-    found = [hold_out(loaded.data, [tested.data], each, sizes, seed, jobs) for each in recipes]
-    return Trial("a separate test file" + _replicates(loaded, sizes), recipes, found, tested, notes)
+    found = _held_out(loaded, [tested.data], recipes, sizes, seed, jobs)
+    method = "a separate test file" + _replicates(loaded, sizes)
+    return Trial(method, recipes, found, sizes, tested, notes)
+
+
+def on_new_data(weigher: Weigher, tested: Loaded, sizes: Sizes, seed: int) -> Trial:
+    every = tested.data.supported_sizes()
+    found = tried([weigher], tested.data, every, training.MOST_PAIRS, [seed, 2, 0])
+    method = "a saved model on new data" + _replicates(tested, sizes)
+    return Trial(method, [], [found], sizes, tested, [])
+
+
+def for_specific_sources(
+    loaded: Loaded, recipe: Recipe, construction: str, folds: int, seed: int, jobs: int | None
+) -> Trial:
+    assert isinstance(loaded.data, Measurements)
+    held, samples = hold_out_sources(loaded.data, recipe, construction, folds, seed, jobs)
+    method = f"{construction}, with each held-out source as the known one, {samples} v 1 replicates"
+    return Trial(method, [recipe], [{(samples, 1): held}], (samples, 1), loaded, [])
+
+
+def _held_out(
+    loaded: Loaded,
+    tests: Sequence[Ints | Dataset],
+    recipes: list[Recipe],
+    sizes: Sizes,
+    seed: int,
+    jobs: int | None,
+) -> list[BySizes]:
+    """The first recipe is the one that is saved, so all its replicate counts are tested."""
+    every, (first, *rest) = loaded.data.supported_sizes(), recipes
+    needed = sorted({(1, 1), sizes})
+    found = [hold_out(loaded.data, tests, first, every, seed, jobs)]
+    return found + [hold_out(loaded.data, tests, each, needed, seed, jobs) for each in rest]
 
 
 def sizes_for(loaded: Loaded, replicates: Sizes) -> Sizes:

@@ -11,6 +11,7 @@ from probanda.slr.data.pairings import FEWEST_UNITS
 from probanda.slr.data.score_table import ScoreTable
 from probanda.slr.safeguards import ItemSafeguards, RowSafeguards, Safeguards
 from probanda.slr.scorers import Learner
+from probanda.slr.weighing.non_detects import imputed
 from probanda.slr.weighing.training import train
 from probanda.slr.weighing.weigher import Weigher
 
@@ -33,6 +34,8 @@ def fit_weighers(
     nested: bool = False,
 ) -> list[Weigher]:
     """One for each calibrator. Those ``nested`` in a validation need no intervals."""
+    if isinstance(data, Measurements):
+        data = imputed(data)
     trained = train(data, recipe.learner, sizes, seed, jobs, nested)
     if nested:
         trained.scored[sizes[0]][1].require(purpose="With a fold held out, calibration")

@@ -9,9 +9,9 @@ from math import comb
 import numpy as np
 
 from probanda import parallel
-from probanda.arrays import Ints, blocks
+from probanda.arrays import Floats, Ints, blocks
 from probanda.slr.data.measurements import ItemPairs, Measurements, Sizes
-from probanda.slr.safeguards import ItemSafeguards
+from probanda.slr.safeguards import Guarded, ItemSafeguards
 from probanda.slr.weighing.weighed import Weighed
 from probanda.slr.weighing.weigher import Meeting, Side, Weigher
 
@@ -95,18 +95,24 @@ class Matcher:
         across = len(block.questioned_sources)
         left, right = np.divmod(np.arange(len(block.known_sources) * across), across)
         meeting = Meeting(block.known, block.questioned, left, right, block.sizes)
-        scores, index = self.weigher.scores(meeting), self.weigher.index_of(block.sizes)
+        index = self.weigher.index_of(block.sizes)
 
-        def cases(rows: Ints) -> Weighed:
-            guarded = self.weigher.judge(meeting[rows], scores[rows])
+        def weighed(rows: Ints | slice, scores: Floats, guarded: Guarded) -> Weighed:
             return replace(
-                Weighed.of(scores[rows].mean(1), guarded, index),
+                Weighed.of(scores, guarded, index),
                 known=block.known_sources[left[rows]],
                 questioned=block.questioned_sources[right[rows]],
             )
 
-        if not top:
-            return cases(np.arange(len(scores)))
+        if not top or meeting.has_non_detects:
+            every = weighed(slice(None), *self.weigher.meet(meeting))
+            return self._strongest(every, top) if top else every
+        scores = self.weigher.scores(meeting)
+
+        def cases(rows: Ints) -> Weighed:
+            guarded = self.weigher.judge(meeting[rows], scores[rows])
+            return weighed(rows, scores[rows].mean(1), guarded)
+
         calibrator, count = self.weigher.calibrations[index].calibrator, 2 * top
         # The LR rises with the score, and no safeguard raises one above 1. So the best scores are
         # enough, once ``top`` of them keep an LR that the rest cannot pass.
@@ -136,4 +142,8 @@ def _side(data: Measurements, count: int, size: int) -> Side:
         starts = np.arange(windows) * count // windows
         order = np.random.default_rng(0).permutation(count)
         subsets = order[(np.unique(starts)[:, None] + np.arange(size)) % count]
-    return Side(count, data.values[data.starts[own, None, None] + subsets].mean(2), data.means[own])
+    rows = data.starts[own, None, None] + subsets
+    hidden = None
+    if data.hidden is not None:
+        hidden = Side(count, data.hidden[rows].mean(2), data.hidden_means[own])
+    return Side(count, data.values[rows].mean(2), data.means[own], hidden)

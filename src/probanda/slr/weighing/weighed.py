@@ -23,6 +23,7 @@ class Weighed:
     lowered: Bools
     outlying: Texts
     differs_in: Texts | None
+    non_detects: Texts
     calibration: np.ndarray
     known: np.ndarray | None = None
     questioned: np.ndarray | None = None
@@ -37,6 +38,9 @@ class Weighed:
             lowered=guarded.lowered,
             outlying=np.column_stack(guarded.far),
             differs_in=guarded.differs_in,
+            non_detects=np.empty(len(score), object)
+            if guarded.non_detects is None
+            else guarded.non_detects,
             calibration=np.full(len(score), calibration, np.int32),
         )
 

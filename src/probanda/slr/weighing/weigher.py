@@ -13,18 +13,35 @@ from probanda.slr.data.measurements import ItemPairs, Sizes
 from probanda.slr.safeguards import Guarded, ItemSafeguards, RowSafeguards, Safeguards
 from probanda.slr.safeguards.items import Move
 from probanda.slr.scorers import Scorer, apply
+from probanda.slr.weighing import non_detects
 
 
 @dataclass(frozen=True)
 class Side:
-    """Sources with ``count`` replicates each: the means of their ``subsets``, and of them all."""
+    """Sources with ``count`` replicates each: the means of their ``subsets``, and of them all.
+
+    If they have non-detects, ``hidden`` holds the shares of those in the same means.
+    """
 
     count: int
     subsets: Floats
     whole: Floats
+    hidden: "Side | None" = None
 
     def __getitem__(self, rows: slice | Ints) -> "Side":
-        return Side(self.count, self.subsets[rows], self.whole[rows])
+        hidden = self.hidden and self.hidden[rows]
+        return Side(self.count, self.subsets[rows], self.whole[rows], hidden)
+
+    @property
+    def hidden_share(self) -> Floats:
+        return self.hidden.whole if self.hidden else np.zeros(self.whole.shape)
+
+    def filled(self, depth: Floats) -> "Side":
+        """With each source's non-detects that far below their limits."""
+        if self.hidden is None:
+            return self
+        subsets = self.subsets - self.hidden.subsets * depth[:, None]
+        return Side(self.count, subsets, self.whole - self.hidden.whole * depth)
 
     def moved(self, move: Move) -> "Side":
         return Side(self.count, move(self.subsets), move(self.whole[:, None])[:, 0])
@@ -59,6 +76,12 @@ class Meeting:
         items = x.reshape(-1, x.shape[2]), y.reshape(-1, y.shape[2])
         return ItemPairs(*items, (left + one).ravel(), (right + other).ravel(), self.sizes)
 
+    @property
+    def has_non_detects(self) -> bool:
+        return any(
+            side.hidden and side.hidden.whole.any() for side in (self.known, self.questioned)
+        )
+
     def moved(self, move: Move) -> "Meeting":
         each = np.arange(len(self.left))
         sides = self.known[self.left].moved(move), self.questioned[self.right].moved(move)
@@ -86,16 +109,37 @@ class Weigher:
         """The scores and LRs of rows of comparison features, or of pairs of a calibrated size."""
         if isinstance(inputs, ItemPairs):
             known, questioned = (
-                Side(count, items[:, None], items)
-                for count, items in zip(inputs.sizes, (inputs.x, inputs.y), strict=True)
+                Side(
+                    count, items[:, None], items, None if h is None else Side(count, h[:, None], h)
+                )
+                for count, items, h in zip(
+                    inputs.sizes, (inputs.x, inputs.y), inputs.hidden or (None, None), strict=True
+                )
             )
-            meeting = Meeting(known, questioned, inputs.left, inputs.right, inputs.sizes)
-            scores = self.scores(meeting)
-            return scores[:, 0], self.judge(meeting, scores)
+            return self.meet(Meeting(known, questioned, inputs.left, inputs.right, inputs.sizes))
         assert isinstance(self.safeguards, RowSafeguards)
         scores, calibration = apply(self.scorer, inputs), self.calibrations[0]
         reading, limits = calibration.read(scores), calibration.calibrator.limits
         return scores, self.safeguards.guard(reading, limits, inputs, self.features)
+
+    def meet(self, meeting: Meeting) -> tuple[Floats, Guarded]:
+        """The mean score and the LR of each pair."""
+        if not meeting.has_non_detects:
+            scores = self.scores(meeting)
+            return scores.mean(1), self.judge(meeting, scores)
+        assert isinstance(self.safeguards, ItemSafeguards)
+        x, y = meeting.known[meeting.left], meeting.questioned[meeting.right]
+        each = np.arange(len(meeting.left))
+        (near, closest), (far, apart) = (
+            self.meet(Meeting(x.filled(f.known), y.filled(f.questioned), each, each, meeting.sizes))
+            for f in non_detects.fills(
+                self.safeguards.gaps, x.whole, y.whole, x.hidden_share, y.hidden_share
+            )
+        )
+        hidden = x.hidden_share + y.hidden_share > 0
+        limits = self.calibrations[self.index_of(meeting.sizes)].calibrator.limits
+        guarded = non_detects.weaker(closest, apart, hidden, limits, self.features)
+        return np.where(guarded.reading.log10_lr > 0, far, near), guarded
 
     def scores(self, meeting: Meeting) -> Floats:
         """A row for each pair, with a score for each pair of its subsets."""

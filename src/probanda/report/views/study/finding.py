@@ -48,7 +48,9 @@ def page_one(result: StudyResult) -> Iterator[Block]:
 
 def scope(result: StudyResult) -> str:
     """Which study this is, its size, and what its errors are."""
-    name = result.design.name or listing(file.name for file in result.provenance.inputs)
+    name = result.design.name or listing(
+        file.name for file in result.provenance.inputs if file.option != "laboratory"
+    )
     items = [both.items for _, both in result.error_types()]
     size = "The data are totals, and do not say how many examiners or items there were."
     if result.examiners:
