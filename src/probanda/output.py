@@ -39,6 +39,9 @@ _OPTIONAL = re.compile(
 # The hashes of the tables that were last written to a folder.
 RECORD = ".probanda-tables"
 _HEAD = 20_000_000
+# A PDF or Word report carries the hashes of its title and of all its other bytes, so saving it
+# again, signing it or adding a note to it makes it the user's own.
+_REPORT_SEAL = re.compile(rb"Probanda report ([0-9a-f]{16}) ([0-9a-f]{64})")
 
 
 def check_outputs(
@@ -184,7 +187,22 @@ def _seal(body: bytes) -> bytes:
     return f"# A Probanda procedure ({digest}), which `probanda run` repeats.".encode()
 
 
+def blank_seal(title: str) -> bytes:
+    """What a PDF or Word report holds in a comment at its end, for ``sealed_report`` to fill in."""
+    name = hashlib.sha256(title.encode(errors="replace")).hexdigest()[:16]
+    return f"Probanda report {name} {'0' * 64}".encode()
+
+
+def sealed_report(content: bytes) -> bytes:
+    start, end = [*_REPORT_SEAL.finditer(content)][-1].span(2)
+    digest = hashlib.sha256(content[:start] + content[end:]).hexdigest()
+    return content[:start] + digest.encode() + content[end:]
+
+
 def _mark(kind: Kind, content: bytes) -> bytes | None:
+    if kind == "report" and content.startswith((b"%PDF-", b"PK")):
+        seals = _REPORT_SEAL.findall(content)
+        return seals[-1][0] if seals and sealed_report(content) == content else None
     if kind == "procedure":
         first, _, body = content.partition(b"\n")
         return b"unedited" if first == _seal(body) else None
