@@ -8,6 +8,8 @@ from typing import Any, Literal
 from probanda.report.blocks import Figure
 
 FIGURE_WIDTH = 6.6
+# A PNG is printed as it is. In an SVG, only clouds of points are pixels.
+_DPI = {"svg": 150, "png": 300}
 # Matplotlib's style is global, so figures are drawn one at a time.
 _DRAWING = threading.Lock()
 # Labels stay text, which the browser sets, and nothing varies from run to run.
@@ -35,5 +37,5 @@ def image(block: Figure, form: Literal["svg", "png"]) -> bytes:
             draw(ax)
         file = io.BytesIO()
         unstamped = {"Date": None, "Creator": None} if form == "svg" else {"Software": None}
-        figure.savefig(file, format=form, dpi=150, metadata=unstamped)
+        figure.savefig(file, format=form, dpi=_DPI[form], metadata=unstamped)
     return file.getvalue()
