@@ -32,7 +32,13 @@ MEASURED = {
     "features": among(["x*", "x0,x1", ["x1", "x2"]]),
     "where": among(["source!=3", ["source!=1", "source!=2"]]),
 }
-STATEMENT = {"prosecution": WORDS, "defence": WORDS, "relevant_population": WORDS}
+STATEMENT = {
+    "prosecution": WORDS,
+    "defence": WORDS,
+    "relevant_population": WORDS,
+    "author": WORDS,
+    "laboratory": st.just("lab.toml"),
+}
 METHOD = {"scorer": among(["euclidean", "two-level"]), "calibrator": CALIBRATOR, "seed": SEED}
 RUN = {"alphas": st.lists(st.floats(1.5, 50), min_size=1, max_size=3), "scale": SCALE, "seed": SEED}
 QUICK = {
@@ -97,6 +103,10 @@ VALUES = {
     )
     | values({"model": "scores.json", "score": st.lists(st.floats(-3, 3), min_size=1)}, {})
     | values({"model": "scores.json", "scores": "data/same.txt"}, STATEMENT),
+    "slr check": values(
+        {"model": "items.json", "data": "data/test.csv"},
+        {"require": st.just("cllr<0.5"), "target_prior": st.floats(0.01, 0.5), "seed": SEED},
+    ),
     "slr case": values(
         {"known": "data/known.csv", "questioned": "data/trace.csv", "population": "data/items.csv"},
         MEASURED | METHOD | STATEMENT | {"construction": among(["anchored", "trace-anchored"])},
@@ -134,6 +144,7 @@ def folder(tmp_path, monkeypatch):
     rows = study.simulate(examiners=12, items_same=4, items_different=8, false_positive_rate=0.2)
     rows.write_csv(data / "study.csv")
     rows.select("item", kind=pl.col("item") > "I06").unique().write_csv(data / "key.csv")
+    Path("lab.toml").write_text('name = "A laboratory"\nscale = "marquis"')
     slr.fit(data / "items.csv").save("items.json")
     slr.fit(data / "scores.csv").save("scores.json")
     return tmp_path

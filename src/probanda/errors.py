@@ -24,8 +24,9 @@ def listing(items: Iterable[object], most: int = 8) -> str:
 def choose(what: str, name: str, options: Collection[str]) -> str:
     """Return the option that ``name`` spells, in any letter case."""
     spelt = str(name).strip().lower().replace("_", "-")
-    if spelt in options:
-        return spelt
+    for option in options:
+        if option.replace("_", "-") == spelt:
+            return option
     raise unknown(what, name, options)
 
 

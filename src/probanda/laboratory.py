@@ -9,7 +9,7 @@ from typing import Any, Self
 from probanda import capacity
 from probanda.errors import InputError, unknown
 from probanda.paths import File, name_of, parsed_toml, place_of, read_bytes
-from probanda.sentences import Sentences
+from probanda.sentences import ENGLISH, Sentences
 from probanda.verbal import scale_named
 
 _TEXTS = "name", "address", "logo", "scale", "language", "decimal_mark"
@@ -85,3 +85,22 @@ def _logo(name: str, beside: str | None) -> bytes:
     if not image.startswith((b"\x89PNG", b"\xff\xd8\xff")):
         raise InputError(f"The logo {name} must be a PNG or JPEG image.")
     return image
+
+
+def template() -> str:
+    """A laboratory's file with every entry, each behind a # until it is wanted."""
+    import tomli_w
+
+    examples = {
+        "name": "The laboratory's name",
+        "address": "Street and town",
+        "logo": "logo.png",
+        "scale": "evett",
+        "decimal_mark": ".",
+    }
+
+    def optional(entries: dict[str, str]) -> str:
+        return "".join(f"# {tomli_w.dumps({name: text})}" for name, text in entries.items())
+
+    advice = "## To use a line, remove its #. Keep each {placeholder}, which is filled in for you."
+    return f'{advice}\nlanguage = "en"\n{optional(examples)}\n[wording]\n{optional(ENGLISH)}'

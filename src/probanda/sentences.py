@@ -73,7 +73,7 @@ ENGLISH = {
     "rare": "The items are rarer than the population can show, so the LR was lowered to about "
     "that of two items within it that are as alike.",
     "non_detects": "Some values of {features} lay below the limit of detection. The LR is the "
-    "weaker of those with such values close to the other item's and far from it.",
+    "weaker of those with such values close to the other item's and apart from it.",
     "no_experience": "The system has no experience of such input, and gives no LR.",
     # The measurements.
     "measurements": "The measurements",

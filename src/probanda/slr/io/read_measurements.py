@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
 from probanda.arrays import Floats, scale_of
 from probanda.errors import InputError, listing
@@ -15,6 +16,7 @@ from probanda.slr.io.non_detects import Marked, with_limits
 from probanda.slr.io.table_options import TableOptions
 from probanda.tables import Coded, Table
 from probanda.tables.counts import NONE
+from probanda.tables.table import FILE
 from probanda.wording import counted, percent
 
 _ITEMS = "item", "fragment", "piece", "specimen"
@@ -28,7 +30,9 @@ def load_measurements(
     table, columns = _source_columns(table, options)
     (source,) = table.ids(columns)
     table.refuse_summary_rows(table.columns)
-    item = item_columns(table, columns, options.item, used=[options.by_column(table)])
+    item = item_columns(
+        table, columns, options.item, [options.by_column(table)], features is not None
+    )
     notes = list(table.notes)
     taken = [*columns, *item, options.by_column(table)]
     marked, chosen = Marked.of(table, taken), features is None
@@ -97,9 +101,12 @@ def _source_columns(table: Table, options: TableOptions) -> tuple[Table, list[st
 
 
 def item_columns(
-    table: Table, source: list[str], named: Sequence[str], used: list[str]
+    table: Table, source: list[str], named: Sequence[str], used: list[str], tests: bool = False
 ) -> list[str]:
-    """The columns whose rows are readings of one item. Unsaid, they would pass as items."""
+    """The columns whose rows are readings of one item. Unsaid, they would pass as items.
+
+    Files that only hold ``tests`` may each number their own pieces, as rounds of measuring do.
+    """
     if named:
         return [] if NONE in named else [table.column(name, option="item") for name in named]
     for column in filter(None, map(table.find, _ITEMS)):
@@ -109,6 +116,9 @@ def item_columns(
         if (table.id_text(source).n_unique() if source else 1) < items < 0.9 * len(table):
             if column == table.find("item"):
                 return [column]
+            pieces = pl.DataFrame([table.id_text([*source, column]), table.frame[FILE]])
+            if tests and not pieces.is_duplicated().any():
+                continue
             raise InputError(
                 f"{table.name}: several rows share a value of {column!r}. Give ⟦item={column}⟧ if "
                 f"they are readings of one item, and ⟦item={NONE}⟧ if each row is an item."

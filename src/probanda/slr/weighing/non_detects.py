@@ -1,7 +1,7 @@
 """Values that lay below a limit of detection.
 
 A comparison is weighed twice, with values that its non-detects could hide: once as close to the
-other item as they can be, and once about as far from it as one source's items ever are. The LR is
+other item as they can be, and once as far from it as one source's items often are. The LR is
 the weaker of the two. So a non-detect never makes an exclusion by itself, and two of them earn
 little of the credit of a close match.
 """
@@ -21,9 +21,9 @@ from probanda.slr.safeguards.ranges import named
 from probanda.slr.scorers.logs import Logs
 
 TREATMENT = "weaker of two fills"
-# The second fill lies this share of a gross difference away: about two standard deviations of the
+# The second fill lies this share of a gross difference away: one or two standard deviations of the
 # difference between two items of one source.
-APART = 1 / 3
+APART = 0.25
 
 
 @dataclass(frozen=True)

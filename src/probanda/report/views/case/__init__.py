@@ -75,7 +75,9 @@ def tables(result: Evaluation) -> dict[str, Any]:
     verbal = pl.Series(result.scale.all_words).gather(result.scale.places(result.log10_lr))
     figures = {name: getattr(result, name) for name in COLUMNS}
     figures |= {"verbal": verbal, "misleading_rate": rate, "misleading_upper": upper}
-    causes: dict[str, Any] = {f"outlying_{side}": result.outlying[:, i] for i, side in enumerate(result.sides)}
+    causes: dict[str, Any] = {
+        f"outlying_{side}": result.outlying[:, i] for i, side in enumerate(result.sides)
+    }
     if result.known is not None:
         causes |= {"differs_in": result.differs_in, "non_detects": result.non_detects}
     ours = named | figures | causes
@@ -182,7 +184,7 @@ def _method(result: Evaluation, row: int, words: Sentences) -> Iterator[tuple[st
     if method.non_detects or result.non_detects.any():
         yield (
             "Non-detects",
-            "weighed close to the other item's value and far from it; the weaker LR counts",
+            "weighed close to the other item's value and apart from it; the weaker LR counts",
         )
     yield "Model (SHA-256)", method.fingerprint() or "no model file; see the inputs below"
     yield from basis(result.calibrations[index], result.construction, record, words)

@@ -1,0 +1,22 @@
+"""``probanda laboratory``."""
+
+from pathlib import Path
+
+from probanda import output
+from probanda.cli.terminal import say
+
+
+def laboratory(*, out: Path = Path("laboratory.toml"), force: bool = False) -> None:
+    """Write a file for a laboratory's letterhead, verbal scale and own wording, to edit.
+
+    Parameters
+    ----------
+    out
+        The TOML file to write.
+    force
+        Replace the file if it exists.
+    """
+    from probanda.laboratory import template
+
+    output.write(out, "data", template(), force=force)
+    say(f"Wrote {out}. Edit it, and give it to any job as --laboratory.")
