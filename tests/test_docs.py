@@ -88,7 +88,8 @@ def test_links_lead_somewhere(page):
         linked = page.parent / target
         assert linked.exists()
         if anchor:
-            assert f"# {anchor.replace('-', ' ')}\n" in linked.read_text("utf-8").lower()
+            headings = linked.read_text("utf-8").lower().replace("-", " ")
+            assert f"# {anchor.replace('-', ' ')}\n" in headings
 
 
 def test_the_api_table_and_the_limits_are_complete():

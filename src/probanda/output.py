@@ -153,7 +153,7 @@ def _check_replaceable(
 ) -> None:
     # Excel and LibreOffice mark an open file with another beside it; Windows also locks it.
     if any(path.with_name(lock).exists() for lock in (f"~${path.name}", f".~lock.{path.name}#")):
-        raise InputError(f"{path} is open in a spreadsheet. Close it, or choose another name.")
+        raise InputError(f"{path} is open in another program. Close it, or choose another name.")
     with path.open("r+b") as file:
         if input_hashes and hashlib.file_digest(file, "sha256").hexdigest() in input_hashes:
             raise InputError(f"{path} is an input of this result; choose another name.")

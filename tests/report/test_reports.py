@@ -10,7 +10,7 @@ import matplotlib.figure
 import numpy as np
 import polars as pl
 import pytest
-from helpers import LATENT_2025, all_pairs, public
+from helpers import LATENT_2025, Page, all_pairs, public
 
 from probanda import examples, plot, slr, study
 
@@ -150,8 +150,8 @@ def test_every_result_repeats_exactly_and_has_tables_and_a_notebook_form(kind, t
 def test_users_text_stays_text_in_pages_figures_and_csv(tmp_path):
     escaped = "=&lt;script&gt;$x^$&lt;/b&gt;"
     statement = written("case", tmp_path, prosecution=HOSTILE).read_text("utf-8")
-    # The item, the proposition, and the proposition again in the procedure.
-    assert statement.count(escaped) == 3
+    # The item twice, and the proposition twice and again in the procedure.
+    assert statement.count(escaped) == 5
     page = written("study", tmp_path).read_text("utf-8")
     assert "<script" not in statement + page + result("case")._repr_html_()
     figures = [
@@ -166,10 +166,10 @@ def test_users_text_stays_text_in_pages_figures_and_csv(tmp_path):
 
 
 def test_what_was_not_given_or_tested_is_said_to_be_so(tmp_path):
-    assert (
-        written("case", tmp_path, defence="Another window").read_text("utf-8").count("not stated")
-        == 2
-    )
+    page = Page(result("case"), tmp_path, defence="Another window")
+    for name in "Case", "Date", "Prosecution's proposition (same source)", "Relevant population":
+        assert page.value(name) == "not stated"
+    assert page.value("Defence's proposition (different sources)") == "Another window"
     assert "calibration: not assessed" in written("external", tmp_path).read_text("utf-8")
 
 

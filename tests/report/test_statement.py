@@ -45,7 +45,7 @@ def test_the_table_of_evidence(tmp_path):
     )
     assert [row[:4] + row[6:] for row in rows] == [
         ["x0", "1.00", "0.10", "1.20", "inside"],
-        ["x1", "-1.10", "0.10", "-1.10", "inside"],
+        ["x1", "-1.100", "0.10", "-1.100", "inside"],
         ["x2", "0.100", "0.10", "-0.500", "OUTSIDE"],
     ]
     assert [float(row[4]) for row in rows] == pytest.approx([1, 0, -3], abs=0.2)

@@ -31,7 +31,9 @@ def test_an_lr_above_one(tmp_path):
         "times as probable if the items have the same source as if they have different sources. On "
         "the scale of Evett et al. 2000, this is moderately strong support for the same source."
     )
-    assert page.paragraphs[0] == sentence
+    assert page.paragraphs[0] == sentence.replace(
+        "the items have the same source", "“It was his” is true"
+    ).replace("they have different sources", "“It was another's” is true")
     assert said(found).startswith(sentence)
     assert page.value("Prosecution's proposition (same source)") == "It was his."
     assert page.value("Defence's proposition (different sources)") == "It was another's."

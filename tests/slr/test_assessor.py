@@ -43,8 +43,9 @@ def test_the_held_out_table_gives_the_reported_cllr_and_operating_points(kind, t
     assert points.min_dcf == pytest.approx((0.01 * (1 - hits) + 0.99 * alarms).min() / 0.01)
     for each in points.at_false_match_rates:
         assert each.point.miss_rate == pytest.approx(1 - hits[alarms <= each.at_most + 1e-12].max())
-    equal = np.argmin(abs(1 - hits - alarms))
-    assert points.equal_errors.threshold == pytest.approx(thresholds[equal])
+    gaps, equal = abs(1 - hits - alarms), thresholds.tolist().index(points.equal_errors.threshold)
+    assert gaps[equal] == pytest.approx(gaps.min())  # Two thresholds can tie.
+    assert points.equal_errors.miss_rate == pytest.approx(1 - hits[equal])
     assert points.equal_errors.false_match_rate == pytest.approx(alarms[equal])
 
 

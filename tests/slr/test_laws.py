@@ -188,11 +188,12 @@ def test_the_laws_hold_for_a_specific_source(scorer, construction):
 
 @pytest.mark.parametrize("scorer", ["fusion", "two-level-normal", "euclidean"])
 def test_a_case_never_claims_more_than_the_validation_showed(scorer):
-    result = slr.validate(population(16), scorer=SCORERS[scorer])
+    result = slr.validate(population(16), scorer=SCORERS[scorer], replicates=(2, 1))
     x, y, _ = matches(0, count=30)
     case = {"known": items(x, np.arange(30) // 2), "questioned": items(y, np.arange(30))}
-    found = result.system.evaluate(**case).log10_lr
-    assert (found.min(), found.max()) == pytest.approx((result.elub.low, result.elub.high))
+    for system in result.system, slr.validate(population(16), scorer=SCORERS[scorer]).system:
+        found = system.evaluate(**case).log10_lr
+        assert (found.min(), found.max()) == pytest.approx((result.elub.low, result.elub.high))
     unvalidated = slr.fit(population(16), scorer=SCORERS[scorer]).evaluate(**case)
     assert unvalidated.log10_lr.max() > result.elub.high
 

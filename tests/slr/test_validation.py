@@ -106,8 +106,9 @@ def test_validation_gives_each_pair_the_lr_that_a_case_would_get(scorer):
 
 def test_a_case_is_told_when_its_replicate_counts_were_not_validated():
     table = measured(30, 4, np.random.default_rng(0))
-    system = slr.validate(table, scorer="euclidean", replicates=(2, 2)).system
-    for count, noted in (1, True), (2, False):
+    test = measured(30, 2, np.random.default_rng(1)).with_columns(pl.format("t{}", "source"))
+    system = slr.validate(table, scorer="euclidean", test=test).system
+    for count, noted in (1, False), (2, True):
         found = system.evaluate(known=table.head(count), questioned=table.slice(2, count))
         assert any("did not cover" in note for note in found.notes) == noted
 

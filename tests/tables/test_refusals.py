@@ -20,7 +20,7 @@ GOOD = "source,x,y\n" + "".join(f"s{i // 2},{i}.5,{i * i}.25\n" for i in range(1
     [
         (
             GOOD.replace("3.5", "<LOD"),
-            r"data.csv, row 5, column 'x': '<LOD' is not a number. Put in",
+            r"data.csv, row 5, column 'x': '<LOD' is a non-detect that gives no limit",
         ),
         (GOOD.replace("9.25", "n.d.", 1), r"row 5, column 'y': 'n.d.'"),
         (GOOD.replace("3.5", ""), r"row 5, column 'x' is blank"),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from probanda.arrays import Floats
 from probanda.stats.ranked import Ranked
 
 
@@ -40,11 +41,22 @@ class OperatingPoints:
     target_prior: float
 
 
+def _thresholds(same: Ranked, different: Ranked) -> Floats:
+    """Only a same-source value can be the best, as raising a threshold to the next loses nothing.
+
+    The two rates may be nearest at any value, so all those about their crossing are added.
+    """
+    own = np.concatenate([[-np.inf], np.unique(same.values), [np.inf]])
+    past = same.below(own) / same.total + different.below(own) / different.total >= 1 - 1e-12
+    crossing = int(past.argmax()) if past.any() else len(own) - 1
+    start, stop = different.values.searchsorted(own[[max(crossing - 1, 0), crossing]])
+    return np.union1d(own[1:], different.values[start:stop])
+
+
 def operating_points(
     same: Ranked, different: Ranked, rates: Sequence[float], prior: float
 ) -> OperatingPoints:
-    # Only a same-source value can be the best threshold, as raising one to the next loses nothing.
-    thresholds = np.append(np.unique(same.values), np.inf)
+    thresholds = _thresholds(same, different)
     misses = same.below(thresholds) / same.total
     alarms = np.maximum(1 - different.below(thresholds) / different.total, 0)
     misses[-1], alarms[-1] = 1, 0

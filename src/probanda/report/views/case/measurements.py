@@ -76,7 +76,7 @@ def _digits(each: Measured) -> int:
 
 
 def _signed(difference: float) -> str:
-    return f"{difference:+.1f}" if abs(difference) < 1e4 else f"{difference:+.1e}"
+    return f"{difference:+z.1f}" if abs(difference) < 1e4 else f"{difference:+.1e}"
 
 
 def _place(share: float | None, hidden: bool) -> str:
