@@ -19,6 +19,7 @@ from probanda.options.kinds import (
 
 # Khan and Carriquiry's priors.
 PRIOR_MU, PRIOR_TAU = (1.0, 1.0), (2.0, 0.5)
+USUAL_MODELS = "naive", "ignorable", "nonignorable", "crossed"
 _SHARE = between(0, 0.99)
 _ITEMS = whole(1, capacity.ITEMS_PER_EXAMINER)
 
@@ -49,8 +50,12 @@ class Columns(Options):
 class Models(Options):
     GROUP = "Models"
     models: Names = kinds.names(
-        "The models to fit, from naive, ignorable, nonignorable and nonignorable-eb.",
-        ("naive", "ignorable", "nonignorable"),
+        "The models to fit, from naive, ignorable, nonignorable, nonignorable-eb, crossed and "
+        "ordered.",
+        USUAL_MODELS,
+    )
+    covariate: Names = kinds.names(
+        "A column that describes the items or the examiners, whose effect the crossed model gives."
     )
     dropout: Value[str] = kinds.choice(
         "Whether dropping out is modelled apart from skipping items. Khan and Carriquiry (2023) "
@@ -116,10 +121,16 @@ class AnalyseOptions(_Responses, Columns, Models, Facts, Rows, Reported, Seeded,
         None,
         whole(1, capacity.EXAMINERS),
     )
-    by: Names = kinds.names("Break the observed rates down by this column.")
+    by: Names = kinds.names("Break the observed rates down by this column, with contrasts.")
+    study: Text = kinds.text("The column that names each row's study, or file, to pool several.")
 
     def __post_init__(self) -> None:
         check_range("The shape in ⟦prior_tau⟧", self.prior_tau[0], 0.1, 100_000)
+
+    @property
+    def asks_for_crossed(self) -> bool:
+        """Otherwise it is fitted only where it is needed, and quick."""
+        return bool(self.covariate) or self.models != USUAL_MODELS
 
     @property
     def assigned(self) -> dict[str, int | None]:

@@ -1,6 +1,7 @@
 from .calibration import case_scores, curve, scores
 from .evidence import differences, places
 from .performance import bayes_error, det, ece, pav, tippett
+from .pooling import forest
 from .simulation import (
     bin_matrix,
     information,
@@ -33,6 +34,7 @@ __all__ = [
     "ece",
     "estimates",
     "examiners",
+    "forest",
     "headline",
     "information",
     "items",

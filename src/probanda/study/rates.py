@@ -12,6 +12,8 @@ from probanda.stats.estimate import clopper_pearson, upper_bound
 from probanda.study.data import headline
 from probanda.study.data.counts import Counts
 from probanda.study.data.study import TREATMENTS, WRONG, Study
+from probanda.study.effects import crossed
+from probanda.study.effects.crossed import Crossed
 from probanda.study.measures.association import association
 from probanda.study.measures.concentration import Concentration, most_errors
 from probanda.study.measures.sensitivity import sensitivity
@@ -26,14 +28,20 @@ from probanda.study.results import ESTIMATES, Analysis, Bound, ErrorType, Range
 _Key = tuple[str, str]
 
 
-def error_rates(study: Study, models: list[Model], options: AnalyseOptions) -> dict[str, ErrorType]:
+def error_rates(
+    study: Study, models: list[Model], with_crossed: bool, options: AnalyseOptions
+) -> dict[str, ErrorType]:
     """The analyses for each ground truth."""
+    truths = [*study.arms] * with_crossed
+    fitting = partial(_crossed, study=study, options=options)
+    fitted = parallel.run(fitting, truths, options.jobs, "Fitting the crossed model")
+    by_truth = dict(zip(truths, fitted, strict=True))
     evidence = {
         (truth, treatment): Evidence(study, truth, treatment, options)
         for truth in study.arms
         for treatment in TREATMENTS
     }
-    analyses = {key: _analysis(each, models) for key, each in evidence.items()}
+    analyses = {key: _analysis(e, models, by_truth.get(e.truth)) for key, e in evidence.items()}
     if options.diagnostics:
         keys = [key for key, analysis in analyses.items() if analysis.new_examiners]
         tasks = [(evidence[key].counts, analyses[key].models()) for key in keys]
@@ -43,10 +51,20 @@ def error_rates(study: Study, models: list[Model], options: AnalyseOptions) -> d
         checked = list(parallel.run(work, tasks, options.jobs, "Checking the models"))
         for key, diagnostics in zip(keys, checked, strict=True):
             analyses[key] = replace(analyses[key], diagnostics=diagnostics)
-    return {truth: _error_type(study, truth, analyses) for truth in study.arms}
+    return {truth: _error_type(study, truth, analyses, by_truth.get(truth)) for truth in study.arms}
 
 
-def _error_type(study: Study, truth: str, analyses: dict[_Key, Analysis]) -> ErrorType:
+def _crossed(truth: str, study: Study, options: AnalyseOptions) -> Crossed | str:
+    """The fit, or the reason for none."""
+    try:
+        return crossed.fit(study, truth, options)
+    except NotApplicable as reason:
+        return str(reason)
+
+
+def _error_type(
+    study: Study, truth: str, analyses: dict[_Key, Analysis], fit: Crossed | str | None
+) -> ErrorType:
     arm, leaning = study.arms[truth], f"probable-{WRONG[truth]}"
     examiners, items = study.tallies(*study.errors(truth, TREATMENTS[0]))
     leanings = int(arm.given(leaning).sum())
@@ -63,6 +81,7 @@ def _error_type(study: Study, truth: str, analyses: dict[_Key, Analysis]) -> Err
         with_wrong_leanings=study.rate(either, study.scale.answers) if leanings else None,
         examiners_with_most_errors=most(study.examiners, examiners),
         items_with_most_errors=most(study.responses.item_names if study.responses else (), items),
+        crossed=fit if isinstance(fit, Crossed) else None,
         spread=spread(study, truth),
     )
 
@@ -73,7 +92,8 @@ def _with_envelope(analysis: Analysis, counts: Counts) -> Analysis:
     if not counts.unanswered.any():
         reason = "no item is known to be unanswered"
     elif analysis.ignorable and (analysis.nonignorable or not counts.skipped.any()):
-        return replace(analysis, if_answered=envelope(analysis.ignorable, analysis.nonignorable))
+        limits = envelope(analysis.ignorable, analysis.nonignorable, analysis.crossed)
+        return replace(analysis, if_answered=limits)
     else:
         reason = reasons.get("nonignorable", "it needs the ignorable and non-ignorable models")
     return replace(analysis, not_applicable=reasons | {"if_answered": reason})
@@ -87,7 +107,7 @@ def _bound(upper: np.ndarray) -> Bound:
     return Bound(float(upper), float(1 / upper))
 
 
-def _analysis(evidence: Evidence, models: list[Model]) -> Analysis:
+def _analysis(evidence: Evidence, models: list[Model], fit: Crossed | str | None) -> Analysis:
     counted = _counted(evidence)
     if not (evidence.study.examiners and counted.responses):
         reason = "totals say nothing of examiners" if counted.responses else "no item was answered"
@@ -95,6 +115,11 @@ def _analysis(evidence: Evidence, models: list[Model]) -> Analysis:
         analysis = replace(counted, not_applicable=dict.fromkeys(keys, reason))
     else:
         analysis = _with_models(_over_examiners(counted, evidence), evidence, models)
+    if isinstance(fit, Crossed):
+        answered = evidence.treatment == TREATMENTS[0]
+        analysis = replace(analysis, crossed=fit.if_answered if answered else fit.if_decided)
+    elif fit:
+        analysis = replace(analysis, not_applicable=analysis.not_applicable | {"crossed": fit})
     return _with_envelope(analysis, evidence.counts)
 
 

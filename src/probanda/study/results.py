@@ -10,11 +10,14 @@ from probanda.provenance import Provenance
 from probanda.result import Result
 from probanda.stats.estimate import Estimate
 from probanda.study.data.study import ERROR_TYPES, TREATMENTS, Study
+from probanda.study.effects.crossed import Crossed, CrossedRate
+from probanda.study.effects.ordered import Ordered
 from probanda.study.measures.accuracy import Accuracy, ConclusionRate
 from probanda.study.measures.agreement import Agreement
 from probanda.study.measures.association import Association
 from probanda.study.measures.concentration import Concentration
 from probanda.study.measures.conclusions import ConclusionLRs
+from probanda.study.measures.contrasts import Contrast
 from probanda.study.measures.inconclusives import Inconclusives
 from probanda.study.measures.sensitivity import Sensitivity
 from probanda.study.measures.spread import Spread
@@ -29,6 +32,7 @@ ESTIMATES = {
     "clustered": "Headline",
     "new_examiners": "Predicted for new examiners",
     "if_answered": "If all had been answered",
+    "crossed": "Crossed model",
     "naive": "Naive model",
     "ignorable": "Ignorable model",
     "nonignorable": "Non-ignorable, full Bayes",
@@ -83,6 +87,7 @@ class Analysis:
     examiners_and_items: Estimate | None = None
     new_examiners: Estimate | None = None
     if_answered: Estimate | None = None
+    crossed: CrossedRate | None = None
     naive: ModelFit | None = None
     ignorable: ModelFit | None = None
     nonignorable: FullBayesFit | None = None
@@ -117,6 +122,7 @@ class ErrorType:
     with_wrong_leanings: Estimate | None
     examiners_with_most_errors: tuple[Concentration, ...]
     items_with_most_errors: tuple[Concentration, ...]
+    crossed: Crossed | None
     spread: Spread = field(repr=False, compare=False, metadata=NOT_IN_JSON)
 
     @property
@@ -159,6 +165,8 @@ class StudyResult(Result):
     repeatability: Agreement | None
     reproducibility: Agreement | None
     breakdown: tuple[Group, ...]
+    contrasts: tuple[Contrast, ...]
+    ordered: Ordered | None
     notes: tuple[str, ...]
     provenance: Provenance
     data: Study = field(repr=False, compare=False, metadata=NOT_IN_JSON)

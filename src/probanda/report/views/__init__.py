@@ -13,6 +13,7 @@ from probanda.result import Result
 
 _VIEWS = {
     "StudyResult": "study",
+    "PooledStudies": "several",
     "Plan": "plan",
     "System": "system",
     "Evaluation": "case",

@@ -10,6 +10,7 @@ from probanda.arrays import Bools, Ints
 from probanda.stats.estimate import Estimate, clopper_pearson
 from probanda.study.data import headline
 from probanda.study.data.counts import Counts
+from probanda.study.data.covariate import Covariate
 from probanda.study.data.headline import Tally
 from probanda.study.data.scale import ConclusionScale
 
@@ -81,6 +82,7 @@ class Study:
     responses: Responses | None
     notes: tuple[str, ...]
     dropouts: int | None = None
+    covariates: tuple[Covariate, ...] = ()
 
     @property
     def scale(self) -> ConclusionScale:

@@ -27,6 +27,7 @@ def read_table(options: AnalyseOptions) -> Table:
     examiner = names_in(filter(None, [options.examiner]))
     named = options.item, options.truth, options.decision, options.count
     headings = [*HEADINGS, *examiner, *names_in(filter(None, named)), *options.by]
+    headings += [*options.covariate, *filter(None, [options.study])]
     roles = [[*filter(None, [options.item]), *ITEM], [*filter(None, [options.examiner]), *EXAMINER]]
     form = tables.Form.of(options)
     table = tables.read(options.data, headings, form, roles, partial(lengthen, options))
@@ -42,12 +43,11 @@ def read_study(table: Table, options: AnalyseOptions) -> Study:
             f"{table.name} has no column 'decision'. If it has a column for each item, or for each "
             "conclusion, give ⟦layout=wide⟧."
         )
-    has_examiners = options.examiner or table.find(*EXAMINER)
-    if not (options.decision or table.find(*DECISION)) and table.find("errors", "correct"):
+    if _holds_counts(table, options):
         study = _from_counts(table, options)
     elif options.error_type:
         raise InputError(f"⟦error_type⟧ is for per-examiner counts; {table.name} has decisions.")
-    elif not has_examiners and (options.count or not table.find(*ITEM)) and _count(table, options):
+    elif holds_totals(table, options):
         study = _from_totals(table, options)
     else:
         study = _from_responses(table, options)
@@ -68,6 +68,26 @@ def read_study(table: Table, options: AnalyseOptions) -> Study:
         names = table.left_out.text(table.role(options.examiner, EXAMINER, "examiner"))
         filtered_out = len(set(names.drop_nulls().unique()) - set(study.examiners))
     return with_dropouts(study, options.assigned, options.enrolled, filtered_out)
+
+
+def _holds_counts(table: Table, options: AnalyseOptions) -> bool:
+    return bool(not (options.decision or table.find(*DECISION)) and table.find("errors", "correct"))
+
+
+def holds_totals(table: Table, options: AnalyseOptions) -> bool:
+    if options.examiner or table.find(*EXAMINER) or _holds_counts(table, options):
+        return False
+    if not options.decision and looks_wide(table, options):
+        return False
+    return bool((options.count or not table.find(*ITEM)) and _count(table, options))
+
+
+def repeats_across(table: Table, column: str, options: AnalyseOptions) -> bool:
+    """Whether some truth and conclusion stand under two values of a column."""
+    table.refuse_summary_rows(table.columns, anywhere=True)
+    same, conclusion, _ = _decisions(table, options)
+    cells = np.unique([2 * conclusion + same, table.labels(column).codes], axis=1)[0]
+    return len(cells) > len(set(cells))
 
 
 def _decisions(table: Table, options: AnalyseOptions) -> tuple[Bools, Ints, ConclusionScale]:

@@ -56,7 +56,8 @@ class Model(Protocol):
         """Its figures by their keys in a result. It may raise ``NotApplicable``."""
 
 
-def models_named(names: Iterable[str]) -> list[Model]:
+def models_named(names: Iterable[str]) -> tuple[list[Model], set[str]]:
+    """The models of this package among them, and all the names as they are rightly spelt."""
     known = {model.name: model for model in offered(__package__, "MODELS")}
-    chosen = {choose("model", name, known) for name in names}
-    return [model for name, model in known.items() if name in chosen]
+    chosen = {choose("model", name, [*known, "crossed", "ordered"]) for name in names}
+    return [model for name, model in known.items() if name in chosen], chosen

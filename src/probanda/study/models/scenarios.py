@@ -15,13 +15,16 @@ from probanda.study.models.priors import Priors
 from probanda.study.models.protocol import UNCONVERGED, Evidence, NotApplicable
 
 
-def envelope(ignorable: Estimate, nonignorable: Estimate | None) -> Estimate:
-    """Limits that hold whether skipping was harmless or not, about the estimate if it was.
+def envelope(
+    ignorable: Estimate, nonignorable: Estimate | None, crossed: Estimate | None = None
+) -> Estimate:
+    """Limits that hold whether skipping was harmless or not, about the best estimate.
 
-    No count can tell the two models apart, and neither's own interval covers when it is wrong.
+    No count can tell the models apart, and none's own interval covers when it is wrong.
     """
-    both = ignorable, nonignorable or ignorable
-    return Estimate(ignorable.estimate, min(e.low for e in both), max(e.high for e in both))
+    every = [each for each in (ignorable, nonignorable, crossed) if each]
+    best = (crossed or ignorable).estimate
+    return Estimate(best, min(e.low for e in every), max(e.high for e in every))
 
 
 @dataclass(frozen=True)

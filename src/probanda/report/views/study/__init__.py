@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from probanda.report.blocks import Block, Page
-from probanda.report.views.study import appendix, finding, measures
+from probanda.report.views.study import appendix, effects, finding, measures
 from probanda.report.views.study.csv_tables import tables
 from probanda.study.results import StudyResult
 
@@ -14,7 +14,10 @@ def summary(result: StudyResult) -> Iterator[Block]:
     yield from finding.rates(result)
     yield finding.scope(result)
     yield measures.breakdown(result)
+    yield effects.contrasts(result)
+    yield from effects.ordered(result)
     for name, both in result.error_types():
+        yield effects.covariates(name, both.crossed)
         yield appendix.misfits(name, both)
 
 

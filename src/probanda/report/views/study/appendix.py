@@ -7,7 +7,7 @@ from typing import Any
 
 from probanda import plot
 from probanda.report.blocks import NOT_ASSESSED, Block, Figure, Heading, TextTable
-from probanda.report.views.study import measures
+from probanda.report.views.study import effects, measures
 from probanda.report.views.study.measures import BOTH_TREATMENTS, plural
 from probanda.study.data.study import TREATMENTS
 from probanda.study.measures.sensitivity import Sensitivity
@@ -33,8 +33,11 @@ TERMS = {
     "Naive, ignorable, non-ignorable": "The three models of Khan and Carriquiry (2023). The first "
     "leaves unanswered items out, the second takes them to be like answered ones, and the third "
     "lets examiners skip what they would get wrong. No count can show which is right.",
-    "If all had been answered": "From the lower of the last two models' lower limits to the higher "
-    "of their upper limits, about the ignorable model's estimate.",
+    "Crossed model": "It learns which items, and which examiners, go with skipping, with being "
+    "inconclusive and with erring. It cannot see what only the examiner knew.",
+    "If all had been answered": "From the lowest lower limit of the ignorable, non-ignorable and "
+    "crossed models to their highest upper limit. The estimate is the crossed model's, or without "
+    "it the ignorable model's.",
     "Placebo": "The non-ignorable fit with the errors dealt out at random. If the two match, the "
     "figure rests on the model's assumptions; that does not show it to be false.",
     "Fill-in rate": "It keeps the observed errors and predicts only the unanswered items, where "
@@ -42,7 +45,15 @@ TERMS = {
     "Kappa": "Agreement beyond chance: 0 is chance, and 1 is perfect.",
     "LR, Cllr": "A likelihood ratio, and the cost of a set of them: 0 is perfect, and 1 useless.",
 }
-_MODELS = "naive", "ignorable", "nonignorable", "placebo", "nonignorable_eb", "placebo_eb"
+_MODELS = (
+    "crossed",
+    "naive",
+    "ignorable",
+    "nonignorable",
+    "placebo",
+    "nonignorable_eb",
+    "placebo_eb",
+)
 
 _Row = tuple[str, str, Callable[[Any], str]]
 
@@ -56,12 +67,15 @@ def sections(result: StudyResult) -> Iterator[Block]:
         yield from measures.by_examiner(result, name, both)
         yield Heading(f"{plural(name)}, had every item been answered")
         yield from _unanswered(name, both)
+        yield from effects.crossed(name, both.crossed)
     yield from measures.inconclusives(result)
     yield from measures.agreement(result)
     yield from measures.conclusions(result)
+    yield from effects.ordered(result)
     if result.breakdown:
         yield Heading("Breakdown")
         yield measures.breakdown(result)
+        yield effects.contrasts(result)
     yield Heading("Terms")
     yield TextTable([], list(TERMS.items()))
 
@@ -135,6 +149,8 @@ def _models(both: ErrorType) -> TextTable:
                 )
             )
     caption = "Each model's estimate and limits are conditional on its assumptions."
+    if both.crossed:
+        caption += " With inconclusives as missing, the crossed model's is an extrapolation."
     if any(each.nonignorable_eb for each in both.treatments):
         caption += (
             " The empirical Bayes limits are those of Khan and Carriquiry's method. They take the "

@@ -48,7 +48,21 @@ def tables(result: StudyResult) -> dict[str, Any]:
         "agreement": _records(result, "measure", "repeatability", "reproducibility"),
         "conclusions": _conclusions(result),
         "breakdown": result.breakdown,
+        "contrasts": result.contrasts,
+        **_crossed(result),
+        "item-lrs": result.ordered.items if result.ordered else (),
     }
+
+
+def _crossed(result: StudyResult) -> dict[str, list[Record]]:
+    items, examiners, covariates = [], [], []
+    for name, both in result.error_types():
+        if found := both.crossed:
+            key = {"error_type": name}
+            items += [key | {"item": k} | vars(v) for k, v in found.items.items()]
+            examiners += [key | {"examiner": k} | vars(v) for k, v in found.examiners.items()]
+            covariates += [key | vars(each) for each in found.covariates]
+    return {"item-difficulty": items, "examiner-proficiency": examiners, "covariates": covariates}
 
 
 def _unit_counts(study: Study) -> dict[str, pl.DataFrame]:

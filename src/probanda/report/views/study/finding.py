@@ -6,13 +6,14 @@ from functools import partial
 from probanda import plot
 from probanda.errors import listing
 from probanda.report.blocks import NOT_STATED, Block, Figure, Lead, TextTable
+from probanda.report.views.study import effects
 from probanda.report.views.study.measures import plural
 from probanda.study.data.study import ERROR_TYPES
 from probanda.study.results import Analysis, ErrorType, StudyResult
 from probanda.wording import counted, figure, one_in, percent, percent_span
 
 _TRUTHS = {name: truth for truth, name in ERROR_TYPES.items()}
-_DEFINITIONS = {
+DEFINITIONS = {
     "false_positive": "A false positive is an identification when the sources in fact differ.",
     "false_negative": "A false negative is an exclusion when the source is in fact the same.",
 }
@@ -63,7 +64,7 @@ def scope(result: StudyResult) -> str:
         sentences.append(f"Another {result.data.dropouts:,} enrolled and returned nothing.")
     if conditions := result.provenance.options.get("where"):
         sentences.append(f"Only the rows with {' and '.join(conditions)} are counted.")
-    return " ".join(sentences + [_DEFINITIONS[each] for each, _ in result.error_types()])
+    return " ".join(sentences + [DEFINITIONS[each] for each, _ in result.error_types()])
 
 
 def rates(result: StudyResult) -> Iterator[Block]:
@@ -73,6 +74,7 @@ def rates(result: StudyResult) -> Iterator[Block]:
             *_concentration(both),
             *_inconclusives(both),
             _unanswered(both.inconclusive_correct),
+            *_from_the_items(both),
         ]
         yield " ".join(sentences)
 
@@ -150,3 +152,12 @@ def _unanswered(found: Analysis) -> str:
     if found.nonignorable:
         return f"{repeat}; the high end supposes that examiners skipped what they would get wrong."
     return f"{repeat}, if those who returned nothing are like the rest."
+
+
+def _from_the_items(both: ErrorType) -> Iterator[str]:
+    """The best estimate is never given without the limits about it."""
+    found = both.inconclusive_correct
+    if both.crossed and found.assigned_known and found.if_answered:
+        yield f"The best estimate is {percent(found.if_answered.estimate)}."
+    if both.crossed:
+        yield from effects.skipped(both.crossed)
