@@ -15,4 +15,4 @@ for part in sys.argv[1:] or PARTS:
     module = import_module(f"benchmarks.{part}")
     print(f"\n## {part}\n\n| {' | '.join(module.HEADER)} |\n{'|---' * len(module.HEADER)}|")
     for row in module.rows():
-        print(f"| {' | '.join(row)} |", flush=True)
+        print(f"| {' | '.join(map(str, row))} |", flush=True)

@@ -99,6 +99,7 @@ ENGLISH = {
     "indistinguishable.",
     "intervals_differ": "By the conventional comparison (known mean ± {sds} SD), the items "
     "differ in: {features}.",
+    "intervals_skipped": "That leaves out {features}, for non-detects.",
     "intervals_floor": "There the SD was raised to {floor} of the mean for: {features}.",
     "intervals_missing": "The conventional comparison by intervals was not made, as it needs "
     "several known items and detected values.",

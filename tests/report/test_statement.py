@@ -304,3 +304,27 @@ def test_the_command_writes_every_sentence_for_a_laboratory_to_edit(cli):
     assert [
         n for n in ENGLISH if source.count(f'"{n}"') < 2 and not any(b in n for b in built)
     ] == []
+
+
+def test_each_case_keeps_its_own_exhibits_notes_and_evidence(batch, cli):
+    traces = items(np.array([[1.0, -1.1, 0.15], [-1, 1, 1], [0, 0, 0]]), ["coat", "shoe", "hat"])
+    Path("cases.csv").write_text(
+        "Case No,known,questioned,questioned_exhibit\n1,window,coat,Q1\n2,bottle,shoe,\n"
+        "1,window,hat,Q2\n"
+    )
+    found = validated().evaluate(known="known.csv", questioned=traces, cases="cases.csv")
+    assert found.cases["1"].statement.questioned_exhibit == "Q1, Q2"
+    assert ["identical to a known row" in said(e) for e in found.cases.values()] == [False, True]
+    rows = found.tables()["evidence"].filter(feature="x0")
+    assert rows.select("case", "questioned_id", "questioned").rows() == [
+        ("1", "coat", 1),
+        ("2", "shoe", -1),
+        ("1", "hat", 0),
+    ]
+    assert "in the columns known_exhibit" in cli(batch, "--known-exhibit", "K1").err
+
+
+def test_a_statement_on_another_exhibit_replaces_none(tmp_path):
+    weighed(1, -1, 0, case="5", questioned_exhibit="Q1").report(tmp_path / "5.html")
+    with pytest.raises(InputError, match="exists"):
+        weighed(0, -1, 0, case="5", questioned_exhibit="Q2").report(tmp_path / "5.html")

@@ -183,3 +183,11 @@ def test_the_glass_model_passes_other_windows_and_fails_a_noisy_element():
     result = system.check(noisier(both, "Zr90", 5, "Item"))
     assert not result.passed
     assert [each.feature for each in result.drift if each.scatter_changed] == ["Zr90"]
+
+
+def test_a_check_of_scores_sees_drift_among_the_different_source_ones():
+    rng = np.random.default_rng(0)
+    system, new = slr.fit(all_pairs(100, rng)), all_pairs(100, rng)
+    assert "No feature has drifted." in said(system.check(new))
+    raised = new.with_columns(pl.col("score") + 1.5 * (pl.col("source_a") != pl.col("source_b")))
+    assert "have drifted: score (different sources)." in said(system.check(raised))

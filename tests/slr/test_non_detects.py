@@ -193,3 +193,31 @@ def test_on_glass_non_detects_cost_no_more_than_leaving_the_elements_out(element
     kept, dropped = (slr.validate(each, source="Item") for each in (hidden, glass.drop(elements)))
     assert kept.cllr.estimate <= dropped.cllr.estimate
     assert kept.passed
+
+
+def replicates(*values):
+    return {"x0": list(map(str, values)), "x1": [0.2] * len(values), "x2": [0.1] * len(values)}
+
+
+def test_a_detected_replicate_is_not_outvoted_by_non_detects():
+    known = replicates(0.45, 0.5, 0.55)
+    assert lr("fusion", known, replicates(-0.9, "<0.6", "<0.6")) < -1
+    at_the_limits = lr("fusion", known, replicates(1.9, 1.7, 1.7))
+    assert lr("fusion", known, replicates(1.9, "<1.7", "<1.7")) == at_the_limits < 0
+    assert lr("fusion", replicates(0.45, 0.5, "<9"), replicates(0.52)) > 1
+
+
+def test_the_comparison_by_intervals_uses_a_limit_that_settles_it():
+    known = replicates(0.45, 0.5, 0.55)
+    low, high = (system().evaluate(known=known, questioned=replicates(e)) for e in ("<-2", "<2"))
+    assert "the items differ in: x0." in said(low)
+    assert "are indistinguishable. That leaves out x0, for non-detects." in said(high)
+    assert "disagree" not in said(low) + said(high)
+
+
+@pytest.mark.parametrize("separator", [None, ";", "\t"])
+def test_a_comma_in_one_cell_never_turns_the_others_into_thousands(separator):
+    trace = pl.DataFrame(replicates("1.771", "<0,5"))
+    given = trace.write_csv(separator=separator).encode() if separator else trace
+    with pytest.raises(InputError, match=r"'1\.771' is ambiguous"):
+        system().evaluate(known=replicates(1.7), questioned=given)

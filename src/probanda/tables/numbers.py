@@ -78,6 +78,11 @@ def parse(cells: pl.Series, comma_elsewhere: Callable[[], bool], separator: str)
         raise BadCell(with_comma, _ambiguous("comma"))
     digits = cells.str.replace_all(_GAP + (r"|\." if decimal_comma else "|,"), "")
     values = digits.str.replace(",", ".").str.replace("−", "-").cast(pl.Float64, strict=False)
+    if decimal_comma and (dotted := ~with_comma & cells.str.contains(".", literal=True)).any():
+        # A sheet's numbers have decimal points, whatever is typed as text beside them.
+        largest = np.max(values.filter(with_comma).abs().to_numpy(), initial=0)
+        if not separator or (values.filter(dotted).abs() > 50 * largest).all():
+            raise BadCell(dotted, _ambiguous("point"))
     if not (finite := values.is_finite().fill_null(False)).all():
         raise BadCell(~finite, "is not a finite number. Put in a value, or remove the row")
     return values

@@ -13,6 +13,11 @@ from probanda.provenance import InputFile, given_as
 from probanda.slr.io.exhibits import Exhibits
 from probanda.tables.table import as_typed
 
+_CASE = (
+    "case",
+    *(f"case {e}" for e in ("id", "number", "no", "nr", "#", "ref", "reference", "name")),
+)
+
 
 @dataclass(frozen=True)
 class CaseList:
@@ -32,7 +37,7 @@ def read_cases(data: tables.Data, known: Exhibits, questioned: Exhibits) -> Case
     table = tables.read(data, ["case", "known", "questioned"])
     sides = table.column("known"), table.column("questioned")
     a, b = _places(table, sides[0], known), _places(table, sides[1], questioned)
-    if column := table.optional_role(None, ["case", "case_id", "case_number"], "cases"):
+    if column := table.optional_role(None, _CASE, "cases"):
         (coded,) = table.ids([column])
         case = coded.names.gather(coded.codes)
     else:
@@ -62,7 +67,12 @@ def _words(table: tables.Table, case: pl.Series) -> dict[str, dict[str, str]]:
     for option in Statement.described():
         if option == "case" or not (column := table.find(option)):
             continue
+        given: dict[str, list[str]] = {name: [] for name in words}
         for row, (name, text) in enumerate(zip(case, table.text(column), strict=True)):
-            if text and words[name].setdefault(option, text) != text:
+            if not text or text in given[name]:
+                continue
+            if given[name] and not option.endswith("exhibit"):
                 raise InputError(f"{table.at(row, column)} differs from this case's earlier row.")
+            given[name].append(text)
+            words[name][option] = ", ".join(given[name])
     return words

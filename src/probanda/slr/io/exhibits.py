@@ -20,6 +20,7 @@ from probanda.slr.io.read_measurements import (
     item_columns,
     shared_ids,
 )
+from probanda.slr.weighing.non_detects import tightened
 from probanda.tables import Coded, Form, Table
 
 
@@ -72,7 +73,7 @@ class Exhibits:
             notes.append(f"{table.name}: the rows of each {nested[0]!r} were averaged.")
         rows = Measurements(values, coded.codes, hidden=hidden)
         items = in_order(averaged_items(table, rows, columns, nested), features, table.name, notes)
-        return cls(role, items, coded.names, table, pooled, tuple(notes))
+        return cls(role, tightened(items), coded.names, table, pooled, tuple(notes))
 
     def only(self, places: Ints) -> Self:
         """The sources at these places, in ascending order, coded afresh."""
@@ -98,7 +99,11 @@ def notes_on(known: Exhibits, questioned: Exhibits, sheet: str | None) -> list[s
             f"⟦sheet⟧ would compare one sheet of {book} with itself. Give each side its own, as "
             f"{book}#SHEET."
         )
-    notes = [*known.notes, *questioned.notes]
+    return [*known.notes, *questioned.notes]
+
+
+def copied_rows(known: Exhibits, questioned: Exhibits) -> list[str]:
+    notes = []
     if copied := int(rows_among(questioned.data.values, known.data.values).sum()):
         notes.append(
             f"Questioned rows that are identical to a known row: {copied:,}. A measurement "

@@ -87,11 +87,12 @@ def _try_out(system: Fitted) -> None:
     if sorted(set(system.features.sorting)) != sorted(system.features.sorting):
         raise ValueError("it sorts by a feature twice")
     item = np.zeros((1, len(system.features.names)))
+    measured = system.takes == "measurements"
     if held := system.background:
-        held.share_below(item[0] + held.difference(item[0], item[0]))
+        row = np.tile(item[0], 1 if measured else 2)
+        held.share_below(row + held.difference(row, row))
         if (held.deviations <= 0).any():
             raise ValueError("a deviation is not positive")
-    measured = system.takes == "measurements"
     scores, _ = system.weigher.weigh(ItemPairs.rowwise(item, item) if measured else item)
     for calibration in system.calibrations:
         calibration.misleading(np.append(calibration.read(scores).log10_lr, [-99, 99]))

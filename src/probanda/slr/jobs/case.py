@@ -14,7 +14,7 @@ from probanda.slr.calibration.calibration import Calibration
 from probanda.slr.data.folds import FOLDS
 from probanda.slr.data.loaded import Loaded
 from probanda.slr.data.measurements import Measurements
-from probanda.slr.io.exhibits import Exhibits, notes_on, rows_among
+from probanda.slr.io.exhibits import Exhibits, copied_rows, notes_on, rows_among
 from probanda.slr.io.read_measurements import load_measurements
 from probanda.slr.io.table_options import TableOptions
 from probanda.slr.jobs.compare import shown
@@ -93,7 +93,11 @@ def _exhibits(loaded: Loaded, options: CaseOptions) -> tuple[Exhibits, Exhibits,
         Exhibits.read(data, role, loaded.features, loaded.source, item, form)
         for role, data in (("known", options.known), ("questioned", options.questioned))
     )
-    return known, questioned, notes_on(known, questioned, options.sheet)
+    return (
+        known,
+        questioned,
+        [*notes_on(known, questioned, options.sheet), *copied_rows(known, questioned)],
+    )
 
 
 def _validated(

@@ -10,7 +10,7 @@ from probanda.errors import InputError, listing
 from probanda.options.slr import EvaluateOptions, IntervalRule
 from probanda.slr.data.features import Features
 from probanda.slr.io.case_list import CaseList
-from probanda.slr.io.exhibits import Exhibits, notes_on
+from probanda.slr.io.exhibits import Exhibits, copied_rows, notes_on
 from probanda.slr.io.non_detects import with_limits
 from probanda.slr.results.background import Background
 from probanda.slr.results.evaluation import MOST_STATEMENTS, Found
@@ -48,6 +48,7 @@ def compare(
         where = "Every known against every questioned source, without ⟦top⟧"
         capacity.check(where, pairs, capacity.ROWS, "results")
     notes = [note for side in (known, questioned) for note in _discord(matcher, side)]
+    notes += copied_rows(known, questioned)
     a, b = (np.unique(side.data.counts).tolist() for side in (known, questioned))
     if past := [f"{k} v {q}" for k in a for q in b if matcher.sizes_for(k, q) != (k, q)]:
         notes.append(
@@ -102,6 +103,11 @@ def compare_listed(
     """
     if options.top or options.case:
         raise InputError("With ⟦cases⟧, the list names each case: leave out ⟦top⟧ and ⟦case⟧.")
+    if len(cases.words) > 1 and (options.known_exhibit or options.questioned_exhibit):
+        raise InputError(
+            "With several cases, give the exhibits in the columns known_exhibit and "
+            "questioned_exhibit of ⟦cases⟧."
+        )
     pairs = [
         compare(model, known.only(np.array([a])), questioned.only(np.array([b])), options)
         for a, b in zip(cases.known, cases.questioned, strict=True)

@@ -18,8 +18,8 @@ LEVELS = np.linspace(0, 1, 51)
 class Background:
     """Each feature's ``quantiles`` at ``LEVELS``, and its deviation within sources, after ``logs``.
 
-    Of ready-made comparisons, both are those of the same-source rows. ``degrees`` are the
-    deviations' degrees of freedom.
+    Of ready-made comparisons, each feature stands twice: among the same-source rows, then among
+    the others. ``degrees`` are the deviations' degrees of freedom.
     """
 
     logs: Logs
@@ -36,11 +36,14 @@ class Background:
             values = logs(data.values)
             deviations = Measurements(values, data.source).deviations(robust=True)
             sources, degrees = len(data.sources), data.degrees
-        else:
-            values, logs = data.values[data.rows.same], Logs(np.zeros(data.values.shape[1]))
-            deviations, sources = scale_of(values), len(data.replicated)
-            degrees = sources - 1
-        return cls(logs, np.quantile(values, LEVELS, axis=0).T, deviations, sources, degrees)
+            return cls(logs, np.quantile(values, LEVELS, axis=0).T, deviations, sources, degrees)
+        classes = [data.values[each] for each in (data.rows.same, ~data.rows.same)]
+        sources = len(data.replicated)
+        # Order statistics of a few hundred thousand rows are as good as those of millions.
+        classes = [each[:: len(each) // 200_000 + 1] for each in classes]
+        quantiles = np.vstack([np.quantile(each, LEVELS, axis=0).T for each in classes])
+        deviations = np.concatenate([scale_of(each) for each in classes])
+        return cls(Logs(np.zeros(len(deviations))), quantiles, deviations, sources, sources - 1)
 
     def share_below(self, item: Floats) -> Floats:
         """For each feature, the share of the population below the item; ties count half."""
@@ -84,6 +87,10 @@ LARGE_SCATTER, LARGE_SHIFT, BEYOND_CHANCE = 1.5, 0.5, 3.5
 
 def drift(old: Background, data: Dataset, names: tuple[str, ...]) -> tuple[Drift, ...]:
     new = Background.of(data, old.logs)
+    if not isinstance(data, Measurements):
+        names = tuple(
+            f"{n} ({kind})" for kind in ("same source", "different sources") for n in names
+        )
     scatter, shift = new.deviations / old.deviations, (new.at(0.5) - old.at(0.5)) / old.spread
     # Both errors are half as large again as for normal data, to allow for long tails.
     scatter_error = 1.5 * np.sqrt(0.5 / max(old.degrees, 1) + 0.5 / max(new.degrees, 1))

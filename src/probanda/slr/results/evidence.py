@@ -62,6 +62,10 @@ class Evidence:
         return [each.feature for each in self.features if each.inside is False]
 
     @property
+    def skipped(self) -> list[str]:
+        return [each.feature for each in self.features if each.inside is None]
+
+    @property
     def in_order(self) -> list[Measured]:
         """As in the model, or with the largest differences first if there are many."""
         if len(self.features) <= FEW_FEATURES:
@@ -69,7 +73,7 @@ class Evidence:
         return sorted(self.features, key=lambda each: -abs(each.difference or 0))
 
     def disagrees_with(self, log10_lr: float) -> bool:
-        return bool(self.compared and log10_lr != 0 and (log10_lr > 0) == bool(self.outside))
+        return bool(log10_lr > 0 if self.outside else log10_lr < 0 and not self.skipped)
 
 
 def evidence(
@@ -90,7 +94,9 @@ def evidence(
     floor = USUAL_FLOOR if rule.sd_floor is None else rule.sd_floor
     applies = mean > 0 if rule.sd_floor is not None else _are_amounts(mean, logged, background)
     least = floor * mean * applies
-    reach = np.where(y_hidden, np.nan, rule.interval_sds * np.maximum(sd, least))
+    reach = rule.interval_sds * np.maximum(sd, least)
+    # A questioned non-detect can be compared only if even its limit lies below the interval.
+    reach[y_hidden & (value >= mean - reach)] = np.nan
     difference = known_share = questioned_share = unknown
     if background:
         difference = background.difference(known.means[0], questioned.means[0])

@@ -37,7 +37,8 @@ class Fill:
 def fills(gaps: Gaps, x: Floats, y: Floats, x_hidden: Floats, y_hidden: Floats) -> list[Fill]:
     """The closest fill, then the one apart. Each side is a mean, with its share of non-detects."""
     lower = np.minimum(x, y)
-    closest = Fill(x - lower, y - lower)
+    # A replicate that was detected shows that the others lie near their limit.
+    closest = Fill((x - lower) * np.isclose(x_hidden, 1), (y - lower) * np.isclose(y_hidden, 1))
     x, y = x - x_hidden * closest.known, y - y_hidden * closest.questioned
     below = gaps.stabiliser.undo(gaps.stabiliser(lower) - APART * gaps.stable)
     never_negative = (gaps.stabiliser.knots[:, 0] >= 0) & (lower > 0)
@@ -68,6 +69,19 @@ def weaker(
         outside=chosen.reading.outside,
     )
     return replace(chosen, reading=reading, non_detects=named(hidden, names))
+
+
+def tightened(side: Measurements) -> Measurements:
+    """One side of a case, where no non-detect stands above its source's detected replicates."""
+    if side.hidden is None:
+        return side
+    seen = (side.hidden == 0) * 1.0
+    sums, counts = (
+        np.repeat(np.add.reduceat(each, side.starts), side.counts, axis=0)
+        for each in (side.values * seen, seen)
+    )
+    level = np.where((counts > 0) & (side.hidden > 0), sums / np.maximum(counts, 1), np.inf)
+    return replace(side, values=np.minimum(side.values, level))
 
 
 def imputed(data: Measurements) -> Measurements:

@@ -25,6 +25,11 @@ def both_below(h: Floats, k: Floats, correlation: Floats) -> Floats:
     return np.clip(sum(halves) - (h * k < 0) / 2, 0, 1)
 
 
+def _total(chances: Floats, rng: np.random.Generator | None) -> Floats:
+    """Of each row's independent events: as expected, or drawn."""
+    return (chances if rng is None else rng.random(chances.shape) < chances).sum(1)
+
+
 @dataclass(frozen=True)
 class Chances:
     """Every array has a row for each draw."""
@@ -70,9 +75,7 @@ class Chances:
         unanswered, undecided = ~cells.passed[ANSWERED], ~cells.passed[DECIDED]
         erring = self._passing(self.effects, ERRED, undecided)
         wrong = erring[:, unanswered[undecided]] * self._passing(self.effects, DECIDED, unanswered)
-        unseen = np.column_stack(
-            [(p if rng is None else rng.random(p.shape) < p).sum(1) for p in (wrong, erring)]
-        )
+        unseen = np.column_stack([_total(each, rng) for each in (wrong, erring)])
         if cells.assigned > len(cells.item):
             _, *by_examiner = self.over_the_others(items=False)
             unseen = unseen + np.column_stack([self._without_ids(p, rng) for p in by_examiner])

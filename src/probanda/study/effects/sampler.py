@@ -15,7 +15,7 @@ from probanda.study.models.protocol import UNCONVERGED, NotApplicable
 
 CHAINS, LEAPS, ACCEPTANCE = 4, 16, 0.78
 # Moves of each chain: to tune the sampler, and between two checks of convergence.
-WARM_UP, BATCH, MOST_BATCHES = 75, 50, 20
+WARM_UP, BATCH, MOST_BATCHES = 75, 75, 14
 EFFECTIVE_DRAWS = 200
 
 

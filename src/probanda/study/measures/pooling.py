@@ -11,6 +11,7 @@ from probanda.stats.estimate import TAIL, Estimate
 
 # The priors: normal on the mean logit, and half-normal on τ.
 MEAN_SD, TAU_SD = 5.0, 2.5
+NODES = 9
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ def pool(errors: Floats, responses: Floats) -> Pool:
 
 
 def log_likelihood(mean: ArrayLike, tau: ArrayLike, errors: Floats, responses: Floats) -> Floats:
-    """By Laplace's approximation for each study, up to a constant."""
+    """Up to a constant, by Gauss–Hermite quadrature about each study's most probable logit."""
     mean, variance = np.asarray(mean)[..., None], np.maximum(np.square(tau), 1e-12)[..., None]
     own = scipy.special.logit((errors + 0.5) / (responses + 1))
     information = (errors + 0.5) * (responses - errors + 0.5) / (responses + 1) * variance
@@ -69,8 +70,12 @@ def log_likelihood(mean: ArrayLike, tau: ArrayLike, errors: Floats, responses: F
         logit = logit + step.clip(-1, 1)
         if abs(step).max() < 1e-9:
             break
-    binomial = errors * logit - responses * np.logaddexp(0, logit)
-    return (binomial - (logit - mean) ** 2 / (2 * variance) - np.log(curvature) / 2).sum(-1)
+    terms = []
+    for node, weight in zip(*np.polynomial.hermite_e.hermegauss(NODES), strict=True):
+        at = logit + node * np.sqrt(variance / curvature)
+        binomial = errors * at - responses * np.logaddexp(0, at)
+        terms.append(binomial - (at - mean) ** 2 / (2 * variance) + node**2 / 2 + np.log(weight))
+    return (np.logaddexp.reduce(terms) - np.log(curvature) / 2).sum(-1)
 
 
 def _maximum(errors: Floats, responses: Floats) -> LogitFit:

@@ -48,11 +48,13 @@ def page(result: Evaluation) -> Page:
     words = laboratory.sentences if laboratory else Sentences()
     rows = [*range(len(result))] if result.one_by_one else [int(result.log10_lr.argmax())]
     stamp = words("draft_failed" if result.validation else "draft") if result.draft else ""
+    # The title tells one statement from another, so that neither replaces the other's file.
+    which = ", ".join(filter(None, [stated.case, stated.questioned_exhibit]))
     date = None
     with suppress(ValueError):
         date = datetime.date.fromisoformat(stated.date or "")
     return Page(
-        title=f"{words('title')}: {stated.case}" if stated.case else words("title"),
+        title=f"{words('title')}: {which}" if which else words("title"),
         finding=_finding(result, rows, words),
         detail=_detail(result, rows, words),
         limits=[words(f"limit_{each}") for each in _LIMITS],
@@ -82,8 +84,11 @@ def tables(result: Evaluation) -> dict[str, Any]:
         causes |= {"differs_in": result.differs_in, "non_detects": result.non_detects}
     ours = named | figures | causes
     own = {f"input_{name}" if name in ours else name: cells for name, cells in result.ids.items()}
+    ids = {f"{side}_id": column for side, column in named.items()} | texts(
+        {"case": result.ids["case"]} if result.cases else {}
+    )
     evidence = [
-        {side: column[row] for side, column in named.items()} | plain(each)
+        {name: column[row] for name, column in ids.items()} | plain(each)
         for row, found in result.evidence.items()
         for each in found.features
     ]

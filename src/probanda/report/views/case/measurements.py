@@ -80,7 +80,7 @@ def _signed(difference: float) -> str:
 
 
 def _place(share: float | None, hidden: bool) -> str:
-    return "" if share is None else "<" * hidden + f"{share:.0%}"
+    return "" if share is None else "<" * hidden + f"{max(share, 0.01 * hidden):.0%}"
 
 
 def by_intervals(found: Evidence, log10_lr: float, words: Sentences) -> str:
@@ -90,6 +90,8 @@ def by_intervals(found: Evidence, log10_lr: float, words: Sentences) -> str:
     sentences = [words("intervals_agree", sds=sds)]
     if found.outside:
         sentences = [words("intervals_differ", sds=sds, features=listing(found.outside))]
+    if found.skipped:
+        sentences.append(words("intervals_skipped", features=listing(found.skipped)))
     if floored := [each.feature for each in found.features if each.floored]:
         floor = words.number(f"{100 * found.floor:g}%")
         sentences.append(words("intervals_floor", floor=floor, features=listing(floored)))
