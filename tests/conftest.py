@@ -4,6 +4,7 @@ import os
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import json
+import shutil
 from typing import NamedTuple
 
 import pytest
@@ -79,3 +80,15 @@ def refusing_skips(report, config):
         if DATA.is_dir() or "public data" not in reason:
             report.outcome, report.longrepr = "failed", f"No test may skip here. {reason}"
     return report
+
+
+@pytest.fixture(scope="module")
+def browser():
+    executable = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not executable:
+        pytest.skip("Chromium is not on PATH")
+    from playwright.sync_api import sync_playwright
+
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=executable, args=quiet)

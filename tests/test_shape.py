@@ -47,7 +47,10 @@ def test_no_function_is_long():
 
 
 def test_only_the_command_line_spells_flags_and_every_reference_is_real():
-    options = {name for job in JOBS.values() for name in job.options} | set(Output.described())
+    options = {name for job in JOBS.values() for name in job.options} | {
+        *Output.described(),
+        "inputs",
+    }
     for path, text in SOURCE.items():
         if path.parent.name not in ("cli", "options"):
             assert not re.findall(r"--[a-z]+", text), path

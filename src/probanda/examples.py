@@ -1,13 +1,14 @@
 """The simulated examples that ``probanda demo`` writes. None of it is real data."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from probanda.arrays import Floats
+from probanda.paths import InMemory
 from probanda.study import simulate
 
 STUDY_DESIGN: dict[str, Any] = {"assigned_same": 20, "assigned_different": 40, "enrolled": 100}
@@ -34,9 +35,9 @@ def _fragments(names: list[str], means: Floats, each: int, seed: int) -> pl.Data
     )
 
 
-def _glass() -> pl.DataFrame:
-    means = np.random.default_rng(1).normal(_MEAN, _BETWEEN, (150, len(ELEMENTS)))
-    return _fragments([f"G{number:03}" for number in range(1, 151)], means, 4, seed=2)
+def _glass(letter: str, count: int, seed: int) -> pl.DataFrame:
+    means = np.random.default_rng(seed).normal(_MEAN, _BETWEEN, (count, len(ELEMENTS)))
+    return _fragments([f"{letter}{n + 1:03}" for n in range(count)], means, 4, seed + 1)
 
 
 def _of_the_window(name: str, count: int, seed: int) -> pl.DataFrame:
@@ -58,7 +59,18 @@ def _scores() -> pl.DataFrame:
 TABLES: dict[str, Callable[[], pl.DataFrame]] = {
     "study": partial(simulate, dropout=0.1, skip_odds=4, seed=3),
     "scores": _scores,
-    "glass": _glass,
+    "glass": partial(_glass, "G", 150, seed=1),
+    "controls": partial(_glass, "C", 60, seed=6),
     "known": partial(_of_the_window, "window", 12, seed=3),
     "trace": partial(_of_the_window, "jacket", 1, seed=4),
 }
+
+
+@cache
+def glass_model() -> bytes:
+    from probanda import slr
+
+    table = InMemory("simulated-glass.csv", TABLES["glass"]().write_csv().encode())
+    system = slr.validate(table, method_name="Simulated glass").system
+    assert system is not None
+    return system.to_bytes()

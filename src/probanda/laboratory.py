@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from probanda import capacity
 from probanda.errors import InputError, unknown
-from probanda.paths import File, name_of, parsed_toml, place_of, read_bytes
+from probanda.paths import File, InMemory, name_of, parsed_toml, place_of, read_bytes
 from probanda.sentences import ENGLISH, Sentences
 from probanda.verbal import scale_named
 
@@ -38,7 +38,7 @@ class Laboratory:
             return cls(
                 name=texts.get("name", ""),
                 address=tuple(filter(None, map(str.strip, texts.get("address", "").splitlines()))),
-                logo=_logo(texts["logo"], path) if texts.get("logo") else None,
+                logo=_logo(texts["logo"], file) if texts.get("logo") else None,
                 scale=texts.get("scale"),
                 sentences=_sentences(wording, texts),
                 file_name=name,
@@ -75,13 +75,19 @@ def _sentences(wording: Any, texts: dict[str, str]) -> Sentences:
     return Sentences(wording, language, mark)
 
 
-def _logo(name: str, beside: str | None) -> bytes:
+def _logo(name: str, file: File) -> bytes:
     """A file in memory has no folder, so it can make nothing be read from the disk."""
-    if beside is None:
+    place = place_of(file)
+    logo: File | None = Path(place).parent / name if place else None
+    if isinstance(file, InMemory):
+        logo = next((each for each in file.beside if each.file_name == Path(name).name), None)
+        if logo is None:
+            raise InputError(f"Add its logo, {name}, beside it.")
+    if logo is None:
         raise InputError(
             "A logo is found from the file's own folder, so give the file by its path."
         )
-    image = read_bytes(Path(beside).parent / name, capacity.LOGO_BYTES)
+    image = read_bytes(logo, capacity.LOGO_BYTES)
     if not image.startswith((b"\x89PNG", b"\xff\xd8\xff")):
         raise InputError(f"The logo {name} must be a PNG or JPEG image.")
     return image

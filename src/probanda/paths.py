@@ -1,16 +1,36 @@
 """Inputs as users give them: paths, bytes, open files and frames."""
 
 import os
+import re
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
 from probanda import capacity
 from probanda.errors import InputError
 
+
+@dataclass(frozen=True)
+class InMemory:
+    """A named file that is not on the disk, with its chosen sheet and the files ``beside`` it."""
+
+    file_name: str
+    content: bytes = field(repr=False)
+    sheet: str | None = None
+    beside: tuple["InMemory", ...] = ()
+
+    @property
+    def name(self) -> str:
+        return f"{self.file_name}#{self.sheet}" if self.sheet else self.file_name
+
+    def read(self, _most: int = -1) -> bytes:
+        return self.content
+
+
 StrPath = str | os.PathLike[str]
 # A file on disk or in memory.
-File = StrPath | bytes | IO[bytes]
+File = StrPath | bytes | IO[bytes] | InMemory
 FORMS = "html", "pdf", "docx"
 
 
@@ -20,6 +40,11 @@ def form_of(report: StrPath) -> str:
     if ending in ("doc", "odt", "rtf", "xls", "xlsx"):
         raise InputError(f"{report} cannot hold a report; end its name with .html, .pdf or .docx.")
     return ending if ending in FORMS else "html"
+
+
+def path_for_case(path: Path, case: str) -> Path:
+    safe = re.sub(r"[^\w.-]+", "-", case).strip("-.")[:80]
+    return path.with_name(f"{path.stem}-{safe}{path.suffix}")
 
 
 def is_file(data: Any) -> bool:

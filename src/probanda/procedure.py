@@ -11,7 +11,7 @@ import tomli_w
 
 from probanda import capacity, output
 from probanda.errors import InputError, listing
-from probanda.paths import StrPath, file_and_sheet, parsed_toml, read_bytes
+from probanda.paths import File, StrPath, file_and_sheet, name_of, parsed_toml, place_of, read_bytes
 from probanda.provenance import OWN_CODE, InputFile, Provenance
 from probanda.version import __version__
 
@@ -70,8 +70,8 @@ class Procedure:
     folder: Path
 
     @classmethod
-    def read(cls, path: StrPath) -> Self:
-        name = Path(path).name
+    def read(cls, path: File) -> Self:
+        name = name_of(path)
         file = parsed_toml(read_bytes(path, capacity.PROCEDURE_BYTES), name)
         inputs, options, hashes = (file.pop(section, {}) for section in _SECTIONS)
         job, version = file.pop("job", None), file.pop("version", __version__)
@@ -82,7 +82,9 @@ class Procedure:
             if (option := key.lower().replace("-", "_")) in values:
                 raise InputError(f"{name} gives {option} twice. Keep one.")
             values[option] = value
-        return cls(name, job, values, hashes, str(version), Path(path).resolve().parent)
+        return cls(
+            name, job, values, hashes, str(version), Path(place_of(path) or "").resolve().parent
+        )
 
     def located(self, value: Any) -> Any:
         """An input's value, with its paths made whole."""
@@ -96,7 +98,7 @@ class Procedure:
         for place in places if self.hashes else ():
             if place not in self.hashes:
                 found.append(f"The input {place} is not one that {self.name} was saved with.")
-            elif _digest(self.located(place)) not in (self.hashes[place], None):
+            elif self.digest(place) not in (self.hashes[place], None):
                 found.append(f"The input {place} has changed since {self.name} was saved.")
         if self.version != __version__:
             found.append(
@@ -104,12 +106,11 @@ class Procedure:
             )
         return found
 
-
-def _digest(place: str) -> str | None:
-    """None for a file that cannot be read, which the job itself reports."""
-    with suppress(OSError), file_and_sheet(place)[0].open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-    return None
+    def digest(self, place: str) -> str | None:
+        """None for a file that cannot be read, which the job itself reports."""
+        with suppress(OSError), file_and_sheet(self.located(place))[0].open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+        return None
 
 
 def _relative(file: InputFile, folder: Path) -> str:

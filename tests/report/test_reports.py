@@ -1,7 +1,6 @@
 import base64
 import csv
 import re
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from xml.etree import ElementTree
@@ -70,18 +69,6 @@ def written(kind, folder, **statement):
     path = folder / f"{kind}.html"
     result(kind).report(path, **statement)
     return path
-
-
-@pytest.fixture(scope="module")
-def browser():
-    executable = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not executable:
-        pytest.skip("Chromium is not on PATH")
-    from playwright.sync_api import sync_playwright
-
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable, args=quiet)
 
 
 def faults(browser, path):

@@ -113,3 +113,10 @@ def test_studies_of_responses_and_studies_without_an_error():
     none = study.analyse(pl.concat([totals(0, study=name) for name in "ABC"]))
     assert 0 == none.pooled[0].rate.estimate < none.pooled[0].rate.high < 0.02
     assert "the 3 studies found none." in said(none)
+
+
+def test_totals_that_count_only_their_errors_are_left_out():
+    parts = [totals(5, study="A"), totals(9, study="B"), totals(3, study="C").head(1)]
+    text = said(study.analyse(pl.concat(parts)))
+    assert "the 2 studies found from 0.50% to 0.90%" in text
+    assert "C is left out for different-source items, as it counts no right decision." in text

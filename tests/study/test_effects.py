@@ -162,7 +162,9 @@ def test_items_and_examiners_are_rated_on_one_footing(tmp_path):
         assert np.corrcoef(table["error_rate_estimate"], true)[0, 1] > 0.7
         assert true.is_between(table["error_rate_low"], table["error_rate_high"]).mean() > 0.85
     page = Page(result, tmp_path)
-    name, wrong, right = page.table("Examiners most prone to error", "Wrong")[0]
+    name, seen, wrong, right = page.table("Examiners most prone to error", "Errors / answers")[0]
+    own = truth.filter(pl.col("decision") != "no value", examiner=int(name))["wrong"]
+    assert seen == f"{own.sum()} / {len(own)}"
     assert int(name) < 10
     assert float(wrong.split("%")[0]) < 50 < float(right.split("%")[0])
     assert "That is an extrapolation" in page.text
@@ -197,7 +199,7 @@ def test_covariates_give_effects_in_percentage_points(tmp_path):
     first, second = Page(result, tmp_path).table("Covariate", "False positives", "Inconclusive")
     assert first[0] == "training: short, against long"
     assert first[1].startswith(f"+{100 * training.error.estimate:.0f} (+")
-    assert second[0] == "smudging: 10.1 more, against as it is"
+    assert second[0] == "smudging: 10.1 more, against each one's own"
 
 
 @pytest.mark.parametrize(
@@ -242,3 +244,15 @@ def test_a_fit_that_has_not_converged_is_withheld(monkeypatch):
     text = said(study.analyse(world(1), assigned_different=ITEMS))
     assert "the crossed model is left out, as its sampler did not converge." in text
     assert "best estimate" not in text
+
+
+def test_no_effect_is_given_where_the_data_say_nothing_of_it(tmp_path):
+    rows = world(0, level=-30).with_columns(lab=pl.when(pl.col("examiner") > 0).then("training"))
+    silent = pl.when(pl.col("lab") == "short").then(pl.lit("no value")).otherwise("decision")
+    result = study.analyse(
+        rows.with_columns(decision=silent), covariate="lab", assigned_different=2 * ITEMS, **CROSSED
+    )
+    short, blank = result.false_positive.crossed.covariates
+    assert (short.reference, blank.level) == ("long", "(blank)")
+    assert short.error is short.unanswered is None is not blank.error
+    assert "most prone" not in str(Page(result, tmp_path).grids)

@@ -9,6 +9,7 @@ from cyclopts import App, CycloptsError, Parameter
 from probanda.cli.commands import command_for, run_command
 from probanda.cli.demo import demo
 from probanda.cli.laboratory import laboratory
+from probanda.cli.page import page
 from probanda.cli.terminal import spelling, warn
 from probanda.errors import InputError
 from probanda.jobs import JOBS
@@ -37,6 +38,7 @@ def _assembled() -> App:
         apps[family] = apps[parent].command(App(name=name, help=summary))
     for job in JOBS.values():
         apps[job.name.rpartition(" ")[0]].command(command_for(job))
+    apps[""].command(page, name="app")
     apps[""].command(demo)
     apps[""].command(laboratory)
     apps[""].command(run_command())

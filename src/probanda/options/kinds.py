@@ -7,7 +7,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from probanda.errors import InputError, check_count, check_range, choose
 from probanda.options.base import Option
-from probanda.paths import is_table
+from probanda.paths import InMemory, is_table
 
 Same = TypeVar("Same")
 Check = Callable[[str, Any], Any]
@@ -106,7 +106,9 @@ def scores(doc: str) -> Anything:
 
 
 def path(doc: str, default: Any = None, **more: Any) -> Anything:
-    def clean(name: str, given: Any) -> Path:
+    def clean(name: str, given: Any) -> Path | InMemory:
+        if isinstance(given, InMemory) and more.get("reads"):
+            return given
         if not isinstance(given, str | os.PathLike):
             raise InputError(f"⟦{name}⟧ must be one path, not {given!r}.")
         return Path(given)

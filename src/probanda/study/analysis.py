@@ -21,7 +21,7 @@ from probanda.study.measures.inconclusives import inconclusives
 from probanda.study.models.protocol import UNCONVERGED, Model, NotApplicable, models_named
 from probanda.study.rates import error_rates
 from probanda.study.results import NOT_RETURNED, Group, StudyResult
-from probanda.study.several import PooledStudies, analyse_several, with_studies
+from probanda.study.several import PooledStudies, advice_to_pool, analyse_several, with_studies
 from probanda.wording import percent
 
 
@@ -61,7 +61,7 @@ def _one_study(
     columns = (table.column(name, option="by") for name in options.by)
     groups = {column: _groups(firsts, options, column) for column in columns}
     rates = error_rates(study, models, "crossed" in names or bool(options.covariate), options)
-    scale, notes = None, list(study.notes)
+    scale, notes = None, [*study.notes, *advice_to_pool(table)]
     if "ordered" in names:
         try:
             scale = ordered.fit(study, options.seed)

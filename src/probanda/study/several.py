@@ -1,5 +1,6 @@
 """Several studies in one table: each one's error rates, and what they say together."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -11,13 +12,14 @@ from probanda.options.study import AnalyseOptions
 from probanda.provenance import Provenance, given_as
 from probanda.result import Result
 from probanda.stats.estimate import Estimate
-from probanda.study.data.study import ERROR_TYPES, TREATMENTS, Study
+from probanda.study.data.study import ERROR_TYPES, RIGHT, TREATMENTS, Study
 from probanda.study.io.inputs import holds_totals, read_study, repeats_across
 from probanda.study.measures.pooling import LogitFit, pool
 from probanda.tables import Table
 
 STUDY = "study", "study_id", "study_name", "paper", "publication", "reference", "citation", "author"
 _CITATION = r"\p{L}.*\b(19|20)\d\d[a-z]?\b"
+_FOR_ONE = re.compile("assigned_|^Totals allow")
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,8 @@ def analyse_several(table: Table, column: str, options: AnalyseOptions) -> Poole
                 f"⟦{name}⟧ is for one study, and the column {column!r} names several. Choose one "
                 "with ⟦where⟧."
             )
+    if "ordered" in map(str.lower, options.models):
+        raise InputError("The ordered model is for one study. Choose one with ⟦where⟧.")
     studies = _studies(table, column, options)
     pooled = [*_pooled(studies, None)]
     for by in (table.column(name, option="by") for name in options.by):
@@ -90,8 +94,8 @@ def analyse_several(table: Table, column: str, options: AnalyseOptions) -> Poole
     found = (
         f"The column {column!r} names {len(studies)} studies, so they were pooled, not added up."
     )
-    own = (note for each in studies.values() for note in each.notes if "assigned_" not in note)
-    notes = *table.notes, *[found] * (not options.study), *dict.fromkeys(own)
+    own = (note for each in studies.values() for note in each.notes if not _FOR_ONE.search(note))
+    notes = *table.notes, *[found] * (not options.study), *dict.fromkeys(own), *_unreported(studies)
     made = Provenance.of(options, inputs=given_as("data", table.inputs))
     return PooledStudies(tuple(pooled), notes, made)
 
@@ -117,7 +121,29 @@ def _pooled(studies: dict[str, Study], group: str | None) -> Iterator[Pooled]:
 
 def _rates(studies: dict[str, Study], truth: str, treatment: str) -> Iterator[StudyRate]:
     for name, study in studies.items():
-        if truth in study.arms and (rate := study.rate(*study.errors(truth, treatment))):
+        if _reports(study, truth) and (rate := study.rate(*study.errors(truth, treatment))):
             counts = study.arms[truth].counts(treatment)
             errors, responses = int(counts.errors.sum()), int(counts.responses.sum())
             yield StudyRate(name, errors, responses, rate, from_totals=not study.examiners)
+
+
+def _reports(study: Study, truth: str) -> bool:
+    """Totals without one right decision have most likely left those out."""
+    return truth in study.arms and bool(
+        study.examiners or study.arms[truth].given(RIGHT[truth]).any()
+    )
+
+
+def _unreported(studies: dict[str, Study]) -> Iterator[str]:
+    for name, study in studies.items():
+        for truth in (each for each in study.arms if not _reports(study, each)):
+            yield f"{name} is left out for {truth}-source items, as it counts no right decision."
+
+
+def advice_to_pool(table: Table) -> Iterator[str]:
+    column = table.find(*STUDY)
+    if column and table.text(column).n_unique() > 1:
+        yield (
+            f"The column {column!r} has several values, and its rows were taken as one study. If "
+            f"they are of several, give ⟦study={column}⟧."
+        )

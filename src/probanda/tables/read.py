@@ -12,19 +12,17 @@ import polars as pl
 from probanda import capacity
 from probanda.errors import InputError, listing
 from probanda.options.common import Shape
-from probanda.paths import file_and_sheet, is_file, name_of, place_of, read_bytes
+from probanda.paths import InMemory, file_and_sheet, is_file, name_of, place_of, read_bytes
 from probanda.provenance import InputFile
-from probanda.tables import frames, shapes
+from probanda.tables import frames, shapes, workbook
 from probanda.tables.grid import Grid, text_grid
 from probanda.tables.header import ROW, key, under_header
 from probanda.tables.keys import Role, joined
 from probanda.tables.table import FILE, Table
-from probanda.tables.workbook import sheet_grid
 
 # One input or several, as ``options.kinds.Tables`` describes.
 Data: TypeAlias = Any
 
-_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _PARQUET = b"PAR1"
 _MODEL = b'{"format": "probanda-'
 
@@ -152,8 +150,8 @@ def opened(data: Data, sheet: str | None, every_row: bool) -> tuple[Grid | pl.Da
         return frame, InputFile("the data frame", digest.hexdigest())
     content, file, own_sheet = _fetched(data)
     name = file.name.removesuffix(f"#{own_sheet}")
-    if content.startswith(_WORKBOOK):
-        return sheet_grid(content, file.name, own_sheet or sheet), file
+    if content.startswith(workbook.STARTS):
+        return workbook.sheet_grid(content, file.name, own_sheet or sheet), file
     if own_sheet:
         raise InputError(f"{name} is no workbook, so it has no sheet {own_sheet!r}.")
     if content.startswith(_MODEL):
@@ -165,7 +163,7 @@ def opened(data: Data, sheet: str | None, every_row: bool) -> tuple[Grid | pl.Da
 
 def _fetched(data: Data) -> tuple[bytes, InputFile, str | None]:
     """A file's bytes, its record, and the sheet that is named after its path."""
-    name, place, sheet = name_of(data), None, None
+    name, place, sheet = name_of(data), None, data.sheet if isinstance(data, InMemory) else None
     if isinstance(data, str | os.PathLike):
         data, sheet = file_and_sheet(data)
         suffix = "" if sheet is None else f"#{sheet}"

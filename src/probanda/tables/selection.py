@@ -12,6 +12,8 @@ from probanda.errors import InputError, listing
 from probanda.tables.table import Coded, Table, as_typed
 from probanda.wording import counted
 
+BLANK = "(blank)"
+
 
 def where(table: Table, wanted: Sequence[str]) -> Table:
     """Keep the rows that meet each ``COL=VALUE`` or ``COL!=VALUE``.
@@ -41,13 +43,14 @@ def where(table: Table, wanted: Sequence[str]) -> Table:
 
 
 def groups(table: Table, column: str) -> list[tuple[str, Bools]]:
-    """Each value of a column, however it is typed, with the rows that have it."""
-    text = table.text(column).fill_null("(blank)")
+    """Each value of a column, however it is typed, with the rows that have it. Blanks come last."""
+    text = table.text(column).fill_null(BLANK)
     coded = Coded.of(as_typed(text))
     place = f"{table.name}, column {column!r}"
     capacity.check(place, len(coded.names), capacity.CONDITIONS, "values to break down by")
     rows = [coded.codes == code for code in range(len(coded.names))]
-    return [(text[int(chosen.argmax())], chosen) for chosen in rows]
+    found = [(text[int(chosen.argmax())], chosen) for chosen in rows]
+    return sorted(found, key=lambda each: each[0] == BLANK)
 
 
 def _equal(table: Table, column: str, value: str) -> Bools:

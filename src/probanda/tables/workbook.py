@@ -7,6 +7,8 @@ import zipfile
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
@@ -14,11 +16,13 @@ import polars as pl
 
 from probanda import capacity
 from probanda.errors import InputError, listing
+from probanda.paths import InMemory
 from probanda.tables.grid import Grid, stripped
 
 if TYPE_CHECKING:
     from fastexcel import ExcelReader
 
+STARTS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 # Stands in a cell whose formula was never computed.
 UNCOMPUTED = "#UNCOMPUTED"
 # A sheet whose furthest value leaves it this empty has a stray cell.
@@ -49,6 +53,26 @@ def sheet_grid(data: bytes, name: str, sheet: str | None) -> Grid:
         cause = str(error).splitlines()[0]
         raise InputError(f"{name} is not a readable workbook ({cause}). Save it again.") from None
     return Grid(stripped(_mended(cells, xml)))
+
+
+def sheets_in(file: InMemory) -> list[str]:
+    """The visible sheets that hold something. A file that is no sound workbook has none."""
+    import fastexcel
+
+    with suppress(InputError, fastexcel.FastExcelError):
+        if file.content.startswith(STARTS):
+            sheets = _unpacked_sheets(file.content, file.name)
+            book = fastexcel.read_excel(file.content)
+            return [each for each in book.sheet_names if _offered(book, sheets, each)]
+    return []
+
+
+def _offered(book: "ExcelReader", sheets: dict[str, tuple[bytes, bool]], sheet: str) -> bool:
+    if sheet in sheets:
+        xml, visible = sheets[sheet]
+        return visible and bool(re.search(rb"<(\w+:)?(v|is|f)[ >]", xml))
+    loaded = book.load_sheet(sheet, header_row=None, dtypes="string")
+    return loaded.visible == "visible" and loaded.width > 0
 
 
 def _unpacked_sheets(data: bytes, name: str) -> dict[str, tuple[bytes, bool]]:
@@ -84,13 +108,7 @@ def _unpacked_sheets(data: bytes, name: str) -> dict[str, tuple[bytes, bool]]:
 def _choose(
     book: "ExcelReader", sheets: dict[str, tuple[bytes, bool]], name: str, wanted: str | None
 ) -> str:
-    def offered(sheet: str) -> bool:
-        if sheet in sheets:
-            xml, visible = sheets[sheet]
-            return visible and bool(re.search(rb"<(\w+:)?(v|is|f)[ >]", xml))
-        loaded = book.load_sheet(sheet, header_row=None, dtypes="string")
-        return loaded.visible == "visible" and loaded.width > 0
-
+    offered = partial(_offered, book, sheets)
     if wanted:
         found = [s for s in book.sheet_names if s.strip().casefold() == wanted.strip().casefold()]
     else:

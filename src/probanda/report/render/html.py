@@ -7,13 +7,23 @@ from functools import cache
 
 import jinja2
 
-from probanda.report.blocks import Block, Document, Figure
+from probanda.report.blocks import Block, Document, Figure, Lead
 from probanda.report.render import figures
 from probanda.wording import printable
 
 
 def document(content: Document) -> bytes:
     return _templates().get_template("page.html").render(**vars(content)).encode()
+
+
+def sections(content: Document) -> str:
+    """A document's body, for a page that has the ``style``. A stamp stands above it."""
+    stamp = fragment([Lead(content.stamp)]) if content.stamp else ""
+    return stamp + _templates().get_template("sections.html").render(sections=content.sections)
+
+
+def style() -> str:
+    return _templates().get_template("report.css").render()
 
 
 def fragment(blocks: Iterable[Block]) -> str:

@@ -1,6 +1,5 @@
 """The LRs of a set of cases."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,7 +11,7 @@ from probanda import output
 from probanda.arrays import Bools, Floats, Ints, Texts
 from probanda.errors import InputError
 from probanda.options.slr import Statement
-from probanda.paths import StrPath, form_of
+from probanda.paths import StrPath, form_of, path_for_case
 from probanda.plain import NOT_IN_JSON, plain
 from probanda.provenance import Provenance
 from probanda.result import Result
@@ -203,7 +202,7 @@ class Evaluation(Result):
         words
             These replace the ones given before, such as ``prosecution`` or ``author``.
         """
-        parts = {_path_for(Path(path), name): each for name, each in self.cases.items()}
+        parts = {path_for_case(Path(path), name): each for name, each in self.cases.items()}
         if len({str(each).casefold() for each in parts}) < len(self.cases):
             raise InputError("Two cases would give one file name. Make their names differ more.")
         files = {
@@ -236,11 +235,6 @@ class Evaluation(Result):
         options = self.provenance.options | Provenance.of(Statement(**given)).options
         made = replace(self.provenance, options=options)
         return replace(self, statement=replace(self.statement, **given), provenance=made)
-
-
-def _path_for(path: Path, case: str) -> Path:
-    safe = re.sub(r"[^\w.-]+", "-", case).strip("-.")[:80]
-    return path.with_name(f"{path.stem}-{safe}{path.suffix}")
 
 
 def _notes(cases: Weighed) -> Iterator[str]:

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from probanda.arrays import Floats, Ints
+from probanda.wording import figure
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,6 @@ class Covariate:
         """Each level and its reference, and ``rows`` as they would be if all units had those."""
         rows = self.rows
         if not self.levels:
-            yield f"{self.values.std():.3g} more", "as it is", rows + 1, rows
+            yield f"{figure(self.values.std())} more", "each one's own", rows + 1, rows
         for level, alone in zip(self.levels[1:], np.eye(len(rows)), strict=False):
             yield level, self.levels[0], 0 * rows + alone[:, None], 0 * rows

@@ -75,6 +75,12 @@ class Cells:
     def assigned(self) -> int:
         return int(len(self.item) + self.unreturned.sum() + self.absent.sum())
 
+    @property
+    def share_with_ids(self) -> float:
+        """Of the items that these examiners left unanswered. The model sees only those."""
+        known = int((~self.passed[ANSWERED]).sum())
+        return known / max(known + int(self.unreturned.sum()), 1)
+
     @cached_property
     def reached(self) -> Bools:
         return np.vstack([np.ones(len(self.item), bool), self.passed[:-1]])

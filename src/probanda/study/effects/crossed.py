@@ -19,7 +19,7 @@ from probanda.stats import chains
 from probanda.stats.estimate import Estimate
 from probanda.study.data.study import Study
 from probanda.study.effects import sampler
-from probanda.study.effects.cells import ANSWERED, DECIDED, Cells, require_crossing
+from probanda.study.effects.cells import ANSWERED, DECIDED, ERRED, Cells, require_crossing
 from probanda.study.effects.chances import Chances
 from probanda.study.effects.sampler import Draws, by_chain, summaries, summary
 from probanda.study.models.protocol import NotApplicable
@@ -39,11 +39,13 @@ class CrossedRate(Estimate):
 
 @dataclass(frozen=True)
 class Unit:
-    """The shares of answers expected to be right decisions, and wrong ones.
+    """What was seen; then the shares of answers expected to be right decisions, and wrong.
 
     For an examiner they are over the study's items, and for an item over its examiners.
     """
 
+    errors: int
+    answers: int
     correct_rate: Estimate
     error_rate: Estimate
 
@@ -52,7 +54,7 @@ class Unit:
 class CovariateEffect:
     """Changes from the ``reference`` to the ``level``, as fractions: 0.01 is a percentage point.
 
-    An outcome that never occurred has None.
+    An outcome of which the data say too little has None.
     """
 
     covariate: str
@@ -60,7 +62,7 @@ class CovariateEffect:
     reference: str
     unanswered: Estimate | None
     inconclusive: Estimate | None
-    error: Estimate
+    error: Estimate | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,7 +70,7 @@ class Crossed:
     """One error type under the crossed model. All limits are conditional on the model.
 
     ``if_decided`` is an extrapolation. ``skipped_hardness`` is the ratio of the error rates, if
-    decided, of the unanswered items and the answered ones. A hyperparameter whose chains have not
+    decided, of the unanswered items and the answered ones, if most have ids. A hyperparameter whose chains have not
     settled is None.
     """
 
@@ -132,11 +134,21 @@ def _figures(cells: Cells, draws: Draws) -> Floats:
 
 def _effect(names: tuple[str, str, str], changes: Floats, cells: Cells) -> CovariateEffect:
     unanswered, inconclusive, error = summaries(changes)
+    covariate = next(each for each in cells.covariates if each.name == names[0])
+    values = covariate.values[
+        cells.item - len(cells.examiners) if covariate.of_items else cells.examiner
+    ]
+
+    def seen(step: int) -> bool:
+        """Whether the step is modelled, and both levels reached it."""
+        levels = (covariate.levels.index(each) for each in names[1:] if covariate.levels)
+        return step in cells.steps and all(cells.reached[step, values == e].any() for e in levels)
+
     return CovariateEffect(
         *names,
-        unanswered=unanswered if ANSWERED in cells.steps else None,
-        inconclusive=inconclusive if DECIDED in cells.steps else None,
-        error=error,
+        unanswered=unanswered if seen(ANSWERED) and cells.share_with_ids > 0.95 else None,
+        inconclusive=inconclusive if seen(DECIDED) else None,
+        error=error if seen(ERRED) else None,
     )
 
 
@@ -151,7 +163,7 @@ def _settled(values: Floats) -> Estimate | None:
 
 
 def _hardness(chances: Chances) -> Estimate | None:
-    if ANSWERED not in chances.cells.steps:
+    if chances.cells.share_with_ids < 0.5:
         return None
     logs = _settled(np.log(chances.hardness_of_skipped()))
     return logs and Estimate(*np.exp([logs.estimate, logs.low, logs.high]).tolist())
@@ -169,5 +181,8 @@ def _hyperparameters(cells: Cells, draws: Draws) -> Iterator[tuple[str, Floats]]
 
 def _units(names: tuple[str, ...], chances: Chances, items: bool) -> dict[str, Unit]:
     deciding, wrong, _ = chances.over_the_others(items)
-    units = map(Unit, summaries(np.maximum(deciding - wrong, 0)), summaries(wrong))
+    cells = chances.cells
+    unit = cells.item - len(cells.examiners) if items else cells.examiner
+    seen = (np.bincount(unit, cells.passed[e]).astype(int).tolist() for e in (ERRED, ANSWERED))
+    units = map(Unit, *seen, summaries(np.maximum(deciding - wrong, 0)), summaries(wrong))
     return dict(zip(names, units, strict=True))

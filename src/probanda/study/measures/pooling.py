@@ -85,7 +85,7 @@ def _maximum(errors: Floats, responses: Floats) -> LogitFit:
     logits = scipy.special.logit((errors + 0.5) / (responses + 1))
     start = [logits.mean(), min(logits.std() + 0.2, 4)]
     found = scipy.optimize.minimize(
-        lambda point: -height(*point), start, method="L-BFGS-B", bounds=[(-20, 20), (-5, 5)]
+        lambda point: -height(*point), start, method="L-BFGS-B", bounds=[(-30, 30), (-12, 12)]
     )
     (mean, tau), step = found.x, 0.01
     near = height(mean + step * np.arange(-1, 2)[:, None], tau + step * np.arange(-1, 2))

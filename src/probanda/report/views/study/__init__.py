@@ -17,6 +17,8 @@ def summary(result: StudyResult) -> Iterator[Block]:
     yield effects.contrasts(result)
     yield from effects.ordered(result)
     for name, both in result.error_types():
+        if both.crossed and not both.inconclusive_correct.if_answered:
+            yield effects.alone(name, both.crossed)
         yield effects.covariates(name, both.crossed)
         yield appendix.misfits(name, both)
 

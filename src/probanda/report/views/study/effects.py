@@ -8,7 +8,7 @@ from probanda.report.views.study.measures import plural
 from probanda.stats.estimate import Estimate
 from probanda.study.effects.crossed import Crossed
 from probanda.study.results import StudyResult
-from probanda.wording import figure, number, percent, rate, ratio
+from probanda.wording import figure, number, rate, ratio
 
 SHOWN = 5
 
@@ -32,6 +32,14 @@ def skipped(crossed: Crossed) -> Iterator[str]:
         yield "The data do not show whether the skipped items were harder."
 
 
+def alone(name: str, found: Crossed) -> str:
+    """For a summary whose finding has no envelope to put the estimate in."""
+    return (
+        f"{plural(name)}, had every item been answered: {rate(found.if_answered)}, if the crossed "
+        "model holds."
+    )
+
+
 def crossed(name: str, found: Crossed | None) -> Iterator[Block]:
     if found is None:
         return
@@ -39,12 +47,12 @@ def crossed(name: str, found: Crossed | None) -> Iterator[Block]:
     sentences = [*skipped(found)]
     if hardness := found.skipped_hardness:
         sentences.append(
-            f"If made to decide, examiners would err on them {number(hardness)} times as often as "
-            "on the answered ones."
+            f"If made to decide, examiners would err on those whose ids are known "
+            f"{number(hardness)} times as often as on the answered ones."
         )
     sentences.append(
-        "Had every item been decided, inconclusives included, the rate would be about "
-        f"{percent(found.if_decided.estimate)}. That is an extrapolation, to items on which "
+        "Had every item been decided, inconclusives included, the rate would be "
+        f"{rate(found.if_decided)}. That is an extrapolation, to items on which "
         "examiners declined to decide. All limits here hold only if the crossed model does."
     )
     yield " ".join(sentences)
@@ -52,10 +60,13 @@ def crossed(name: str, found: Crossed | None) -> Iterator[Block]:
         ("Items most prone to error", found.items, "every examiner had answered each item"),
         ("Examiners most prone to error", found.examiners, "each examiner had answered every item"),
     ):
-        worst = sorted(units.items(), key=lambda pair: -pair[1].error_rate.estimate)[:SHOWN]
-        rows = [(unit, rate(each.error_rate), rate(each.correct_rate)) for unit, each in worst]
-        caption = f"The shares of answers to expect if {over}."
-        yield TextTable([heading, "Wrong", "Right decisions"], rows, caption)
+        erring = [(unit, each) for unit, each in units.items() if each.errors]
+        rows = [
+            (unit, f"{e.errors:,} / {e.answers:,}", rate(e.error_rate), rate(e.correct_rate))
+            for unit, e in sorted(erring, key=lambda pair: -pair[1].error_rate.estimate)[:SHOWN]
+        ]
+        caption = f"Of those with an error: the shares of answers to expect if {over}."
+        yield TextTable([heading, "Errors / answers", "Wrong", "Right decisions"], rows, caption)
     yield covariates(name, found)
 
 
