@@ -106,7 +106,7 @@ def test_a_study_from_a_workbook_with_its_own_labels(tab, cli):
     person.start("Find a study's error rates")
     person.look("study-empty")
     person.upload("data", "book.xlsx")
-    person.page.get_by_label("Sheet").select_option("Answers")
+    person.page.select_option(".file select", "Answers")
     expect(person.page.locator("#examiner option").first).to_contain_text("examiner (found")
     person.page.select_option("#decision", "Outcome")
     person.page.get_by_label("“<b>match</b>”").select_option(label="identification")
@@ -212,7 +212,7 @@ def test_a_bad_cell_is_shown_and_nothing_is_lost(tab):
 
 
 def test_long_work_leaves_another_tab_usable_and_can_be_cancelled(tab, cli):
-    Path("long.toml").write_text('job = "slr simulate normal"\ndraws = 1000000000')
+    Path("long.toml").write_text('job = "slr simulate normal"\nn = 1000000000')
     written("known", "trace", "glass")
     waiting, other = tab(), tab()
     waiting.start("Run a saved procedure")

@@ -67,7 +67,7 @@ def form_of(draft: Draft) -> Form:
     def taken(names: tuple[str, ...]) -> list[Field]:
         return [fields.pop(name) for name in names if name not in aside]
 
-    reading = ("layout", "key") if "data" in task.inputs else ()
+    reading = ("layout",) if "data" in task.inputs else ()
     roles = task.columns + reading if main or draft.files.get("model") else ()
     shown = taken(task.inputs), taken(roles or reading * bool(draft.files)), taken(task.facts)
     rest: dict[str, list[Field]] = {}

@@ -161,12 +161,12 @@ def _take_texts(draft: Draft) -> None:
 def _take_files(draft: Draft, action: str) -> None:
     """An upload's name is only ever shown: nothing is opened or written under it."""
     for name in (name for name, option in draft.options.items() if option.reads):
-        held = [
+        before = draft.files.get(name, [])
+        draft.files[name] = [
             replace(file, sheet=request.form.get(f"sheet:{name}:{place}", file.sheet))
-            for place, file in enumerate(draft.files.get(name, ()))
+            for place, file in enumerate(before)
             if action != f"remove:{name}:{place}"
         ]
-        draft.files[name] = held
         sent = [
             InMemory(printable(PureWindowsPath(each.filename).name), each.read())
             for each in request.files.getlist(f"files:{name}")
@@ -177,7 +177,7 @@ def _take_files(draft: Draft, action: str) -> None:
         for file in sent:
             sheets = [] if name == "inputs" else sheets_in(file)
             draft.add(name, [replace(file, sheet=sheets[0]) if len(sheets) > 1 else file])
-        if sent or action.startswith("remove:"):
+        if draft.files[name] != before:
             guess_roles(draft)
 
 

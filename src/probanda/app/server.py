@@ -9,7 +9,7 @@ import webbrowser
 from collections.abc import Callable
 from contextlib import suppress
 
-import waitress
+from waitress.server import create_server
 
 from probanda import capacity
 from probanda.app.guard import guarded
@@ -30,7 +30,7 @@ def serve(port: int = 0, browser: bool = True, say: Callable[[str], None] = prin
     port, key, stopped = listener.getsockname()[1], secrets.token_urlsafe(24), threading.Event()
     # A failed request is logged without its address, which holds the key.
     logging.getLogger("waitress").setLevel(logging.CRITICAL)
-    server = waitress.create_server(
+    server = create_server(
         guarded(Pages(stopped.set).flask, key, port),
         sockets=[listener],
         threads=THREADS,

@@ -70,7 +70,8 @@ class Crossed:
     """One error type under the crossed model. All limits are conditional on the model.
 
     ``if_decided`` is an extrapolation. ``skipped_hardness`` is the ratio of the error rates, if
-    decided, of the unanswered items and the answered ones, if most have ids. A hyperparameter whose chains have not
+    decided, of the unanswered items and the answered ones, if most have ids.
+    A hyperparameter whose chains have not
     settled is None.
     """
 
