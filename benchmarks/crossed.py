@@ -20,12 +20,14 @@ LATENT = DATA / "studies" / "latent-2025.csv"
 
 
 def model(cells):
-    """As PyMC's guide advises: not centred, with its own prior of the same margins."""
+    """The same model, not centred, with the inverse Wishart in Bartlett's form."""
     with pm.Model() as built:
         effects = []
         for name, count in ("examiner", len(cells.examiners)), ("item", len(cells.items)):
-            sds = pm.HalfStudentT.dist(nu=2, sigma=1, shape=3)
-            root, *_ = pm.LKJCholeskyCov(name, n=3, eta=0.5, sd_dist=sds)
+            scales = pt.sqrt(4 * pm.Gamma(f"{name}_scale", 0.5, 1, shape=3))
+            lengths = pt.sqrt(pm.ChiSquared(f"{name}_lengths", [2, 3, 4]))
+            below = pm.Normal(f"{name}_below", shape=(3, 3)) * np.tri(3, k=-1)
+            root = scales[:, None] * pt.linalg.inv(pt.diag(lengths) + below)
             effects.append(root @ pm.Normal(f"{name}_standard", shape=(3, count)))
         units = pt.concatenate(effects, axis=1) + pm.Normal("mean", 0, 2.5, shape=(3, 1)) / 2
 
