@@ -48,7 +48,9 @@ def write_inputs(folder):
 
 def rows():
     with tempfile.TemporaryDirectory() as folder:
-        source = subprocess.run(["git", "archive", BASELINE, "src"], capture_output=True, check=True)
+        source = subprocess.run(
+            ["git", "archive", BASELINE, "src"], capture_output=True, check=True
+        )
         subprocess.run(["tar", "x", "-C", folder], input=source.stdout, check=True)
         write_inputs(Path(folder))
         versions = {"old.json": {"PYTHONPATH": f"{folder}/src"}, "new.json": {}}

@@ -25,7 +25,7 @@ def model(cells):
         effects = []
         for name, count in ("examiner", len(cells.examiners)), ("item", len(cells.items)):
             scales = pt.sqrt(4 * pm.Gamma(f"{name}_scale", 0.5, 1, shape=3))
-            lengths = pt.sqrt(pm.ChiSquared(f"{name}_lengths", [2, 3, 4]))
+            lengths = pt.sqrt(pm.ChiSquared(f"{name}_lengths", np.arange(2, 5)))
             below = pm.Normal(f"{name}_below", shape=(3, 3)) * np.tri(3, k=-1)
             root = scales[:, None] * pt.linalg.inv(pt.diag(lengths) + below)
             effects.append(root @ pm.Normal(f"{name}_standard", shape=(3, count)))

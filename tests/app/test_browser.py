@@ -239,7 +239,8 @@ def test_an_example_is_one_click_away(tab, task):
     person = tab()
     person.start(task, "Try a simulated example")
     assert person.result()["provenance"]["job"] in ("slr evaluate", "study plan")
-    person.page.get_by_role("link", name="Change the inputs").click()
+    person.press("Change the inputs")
+    expect(person.page.locator("#draft")).to_be_visible()
     person.look(f"example-{task.split()[-1]}")
 
 

@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from itertools import chain, count
+from pathlib import PurePosixPath
 from typing import Any
 
 from probanda import examples
@@ -58,6 +60,8 @@ class Draft:
     texts: dict[str, str] = field(default_factory=dict)
     files: dict[str, list[InMemory]] = field(default_factory=dict)
     meanings: list[str] = field(default_factory=list)
+    # The texts that were filled in from what a column holds.
+    guessed: dict[str, str] = field(default_factory=dict)
     problem: Problem | None = None
 
     @property
@@ -69,11 +73,18 @@ class Draft:
         every = JOBS[self.task.job].options if self.task.job else _OF_A_PROCEDURE
         return {name: each for name, each in every.items() if name not in _NOT_OFFERED}
 
-    def add(self, name: str, files: list[InMemory]) -> None:
-        """A file replaces an earlier one of its name, as when it has been mended."""
-        earlier = [] if name in _ONE_FILE else self.files.get(name, [])
-        by_name = {each.file_name: each for each in (*earlier, *files)}
-        self.files[name] = [*by_name.values()][-1 if name in _ONE_FILE else 0 :]
+    def add(self, name: str, files: list[InMemory], mended: str | None = None) -> None:
+        """A file with an earlier one's name is numbered, unless that one is the ``mended`` one."""
+        for file in files:
+            held = [] if name in _ONE_FILE else self.files.get(name, [])
+            held = [each for each in held if not file.file_name == each.file_name == mended]
+            path, taken = PurePosixPath(file.file_name), {each.file_name for each in held}
+            numbered = (f"{path.stem} ({n}){path.suffix}" for n in count(2))
+            own = next(each for each in chain([file.file_name], numbered) if each not in taken)
+            self.files[name] = [*held, replace(file, file_name=own)]
+
+    def copied(self) -> "Draft":
+        return replace(self, texts={**self.texts}, files={**self.files}, guessed={**self.guessed})
 
     def fill_with_the_example(self) -> None:
         for name, value in self.task.example.items():
@@ -126,6 +137,8 @@ class Draft:
         )
         cell = file and re.search(re.escape(file) + r", rows? (\d+)(?:, column '(.*?)'[: ])?", text)
         if cell:
+            if "where" in self.options and holder in ("data", "population"):
+                text += SPELLING.of(" To leave out such rows, use ⟦where⟧.")
             return Problem(text, holder, file, int(cell[1]), cell[2])
         options = (each["option"] for each in REFERENCE.finditer(marked))
-        return Problem(text, next((each for each in options if each in self.options), holder))
+        return Problem(text, next((e for e in options if e in self.options), holder), file)

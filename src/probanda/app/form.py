@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from probanda import slr
-from probanda.app import preview
+from probanda.app import preview, roles
 from probanda.app.draft import SPELLING, Described, Draft, help_of, title_of
 from probanda.errors import InputError
 from probanda.options.base import REQUIRED
@@ -17,6 +17,7 @@ _COLUMNS = "score", "source_a", "source_b", "features", "log", "by", "covariate"
 _LINES = "where", "map", "detection_limit", "prosecution", "defence", "relevant_population"
 _OF_MEASUREMENTS = {"known", "questioned", "cases", "source", "item", "features", "log"}
 _OF_MEASUREMENTS |= {"detection_limit", "top", "interval_sds", "sd_floor"}
+_GUESSED = " This one was guessed from what it holds: check it."
 _OF_COMPARISONS = {"scores", "score", "source_a", "source_b", "truth"}
 
 
@@ -68,12 +69,12 @@ def form_of(draft: Draft) -> Form:
         return [fields.pop(name) for name in names if name not in aside]
 
     reading = ("layout",) if "data" in task.inputs else ()
-    roles = task.columns + reading if main or draft.files.get("model") else ()
-    shown = taken(task.inputs), taken(roles or reading * bool(draft.files)), taken(task.facts)
+    named = task.columns + reading if main or draft.files.get("model") else ()
+    shown = taken(task.inputs), taken(named or reading * bool(draft.files)), taken(task.facts)
     rest: dict[str, list[Field]] = {}
     for name, each in fields.items():
         rest.setdefault(draft.options[name].group, []).append(each)
-    return Form(*shown, rest, [*preview.unknown_labels(draft)])
+    return Form(*shown, rest, [*roles.unknown_labels(draft)])
 
 
 def _aside(draft: Draft) -> set[str]:
@@ -84,11 +85,11 @@ def _aside(draft: Draft) -> set[str]:
         return _OF_COMPARISONS
     if draft.kind != "method":
         return set()
-    if draft.texts.get("source") or preview.found(draft, "source"):
+    if "source" in draft.guessed:
+        return set()
+    if draft.texts.get("source") or roles.found(draft, "source"):
         return _OF_COMPARISONS
-    return (
-        {"source"} if preview.found(draft, "source_a") or preview.found(draft, "truth") else set()
-    )
+    return {"source"} if roles.found(draft, "source_a") or roles.found(draft, "truth") else set()
 
 
 def _field(draft: Draft, name: str, option: Described, columns: list[str]) -> Field:
@@ -104,14 +105,14 @@ def _field(draft: Draft, name: str, option: Described, columns: list[str]) -> Fi
     elif choices and option.typed is str:
         kind, blank = "select", f"{blank} (usual)" if blank else "Not stated"
     elif name in _ONE_COLUMN + _COLUMNS and option.placeholder != "N" and columns:
-        found = preview.found(draft, name)
+        found = roles.found(draft, name)
         choices, blank = columns, f"{found} (found by its name)" if found else ""
         if name in _ONE_COLUMN:
             kind, blank = "select", blank or "Not chosen"
     return Field(
         name=name,
         label=title_of(name),
-        help=help_of(name, option),
+        help=help_of(name, option) + _GUESSED * (bool(value) and draft.guessed.get(name) == value),
         kind=kind,
         value=value,
         blank="One row for each record (usual)" if name == "layout" else blank,

@@ -13,7 +13,7 @@ from flask import Flask, abort, redirect, render_template, request, send_file, u
 from probanda import capacity
 from probanda.app.draft import SPELLING, Draft, Problem
 from probanda.app.form import form_of
-from probanda.app.preview import guess_roles, unknown_labels
+from probanda.app.roles import guess_roles, unknown_labels
 from probanda.app.runs import Run
 from probanda.app.tasks import MAIN, TASKS
 from probanda.app.work import MODEL
@@ -36,6 +36,8 @@ class Pages:
         self._stop, self._lock = stop, threading.Lock()
         self._drafts: dict[str, Draft] = {}
         self._runs: dict[str, Run] = {}
+        # Each run's draft as it stood then.
+        self._inputs: dict[str, Draft] = {}
         self._ready = Run()
         self.flask = flask = Flask(__name__)
         flask.config["MAX_FORM_MEMORY_SIZE"] = capacity.UPLOAD_BYTES
@@ -53,11 +55,12 @@ class Pages:
         flask.post("/run/<name>/cancel")(self.cancel)
         flask.get("/run/<name>/download/<file>")(self.download)
         flask.post("/run/<name>/use/<kind>")(self.use)
+        flask.post("/run/<name>/again")(self.again)
         flask.post("/quit")(self.quit)
         flask.errorhandler(404)(lambda _: (_notice("Not found", "This page is not held."), 404))
 
     def home(self) -> str:
-        runs = [(name, run, self._drafts[run.draft]) for name, run in [*self._runs.items()]]
+        runs = [(name, run, self._inputs[name]) for name, run in [*self._runs.items()]]
         shown = [each for each in reversed(runs) if each[1].state in ("working", "done")]
         return render_template("home.html", tasks=TASKS, main=MAIN, runs=shown)
 
@@ -77,11 +80,16 @@ class Pages:
 
     def change(self, name: str) -> Any:
         draft, action = _held(self._drafts, name), request.form.get("action", "")
+        layout = draft.texts.get("layout", "")
         _take_texts(draft)
+        if draft.texts.get("layout", "") != layout:
+            guess_roles(draft)
         if action == "keep":
             return "", 204
+        # The file that an error named is replaced by a new one of its name.
+        mended = draft.problem and (draft.problem.file or "").partition("#")[0]
         draft.problem = None
-        _take_files(draft, action)
+        _take_files(draft, action, mended or None)
         if (
             sum(len(f.content) for files in draft.files.values() for f in files)
             > capacity.FILE_BYTES
@@ -126,6 +134,9 @@ class Pages:
             abort(404)
         return self._to(self._kept(Draft(kind, files={"model": [InMemory(MODEL, content)]})))
 
+    def again(self, name: str) -> Any:
+        return self._to(self._kept(_held(self._inputs, name).copied()))
+
     def quit(self) -> str:
         threading.Timer(0.3, self._stop).start()
         return _notice("Probanda has stopped", "Your uploads and results are gone.", stopped=True)
@@ -147,7 +158,8 @@ class Pages:
                     earlier.cancel()
             run, self._ready = self._ready, Run()
             run.start(name, draft.task.job, values)
-            self._runs[number := secrets.token_hex(6)] = run
+            self._inputs[number := secrets.token_hex(6)] = draft.copied()
+            self._runs[number] = run
         run.wait(WAIT_SECONDS)
         return redirect(url_for("run", name=number), 303)
 
@@ -158,7 +170,7 @@ def _take_texts(draft: Draft) -> None:
     draft.meanings = [*filter(None, request.form.getlist("meaning"))]
 
 
-def _take_files(draft: Draft, action: str) -> None:
+def _take_files(draft: Draft, action: str, mended: str | None) -> None:
     """An upload's name is only ever shown: nothing is opened or written under it."""
     for name in (name for name, option in draft.options.items() if option.reads):
         before = draft.files.get(name, [])
@@ -176,7 +188,7 @@ def _take_files(draft: Draft, action: str) -> None:
             sent.append(InMemory(f"pasted-{name}.txt", draft.texts.pop(name).encode()))
         for file in sent:
             sheets = [] if name == "inputs" else sheets_in(file)
-            draft.add(name, [replace(file, sheet=sheets[0]) if len(sheets) > 1 else file])
+            draft.add(name, [replace(file, sheet=sheets[0]) if len(sheets) > 1 else file], mended)
         if draft.files[name] != before:
             guess_roles(draft)
 

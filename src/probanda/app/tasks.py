@@ -124,6 +124,8 @@ LABELS = {
 }
 HELP = {
     "model": "The file that “Build and validate a method” gave, which ends in .json.",
+    "scores": "A table of scores to weigh together, as in a search. Each case that needs its own "
+    "statement is weighed by itself.",
     "examiner": "The column of examiner ids.",
     "score": "For comparisons: the column of scores. For a case: its score, or several.",
     "source": "For measurements: the column that names each row's source.",

@@ -13,7 +13,7 @@ import polars as pl
 from probanda import capacity, paths
 from probanda.errors import InputError
 
-SAMPLE_ROWS = 200
+SAMPLE_ROWS, SAMPLE_BYTES = 200, 1_000_000
 SPACE = " \t\r\n\u00a0\u202f\u200b\ufeff"
 _ONE_COLUMN = "\x1f"
 
@@ -54,7 +54,7 @@ def _split(text: bytes, name: str) -> Grid:
     if declared := re.match(rb'"?sep=([ -~\t])"?[,;\t]*\n', text, re.IGNORECASE):
         separator, text, first_row = declared[1].decode(), text[declared.end() :], 2
     else:
-        separator = _separator(text)
+        separator = _separator(_sample(text))
     if separator == " ":
         text = re.sub(rb"(?m)^[ \t]+|[ \t]+$", b"", text)
         text = re.sub(rb'("[^"\n]*")|[ \t]+', lambda found: found[1] or b"\t", text)
@@ -96,10 +96,17 @@ def _records(text: bytes, separator: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=separator)
 
 
+def _sample(text: bytes) -> bytes:
+    """Enough whole lines to tell the separator, which a wide table has in its first few."""
+    return text[: text.find(b"\n", SAMPLE_BYTES) + 1 or None]
+
+
 def _separator(text: bytes) -> str:
     """The separator that splits most of the first rows into the same number of cells."""
 
     def regular_rows(separator: str) -> list[list[str]]:
+        if separator.encode() not in text:
+            return []
         rows = [row for row in islice(_records(text, separator), SAMPLE_ROWS) if len(row) > 1]
         usual = Counter(map(len, rows)).most_common(1)
         return [row for row in rows if len(row) == usual[0][0]]

@@ -14,6 +14,7 @@ from probanda.tables.margins import PERHAPS_SUMMARY, SUMMARY, footnotes, is_unit
 # The column that holds each row's number in its file. No heading can clash with it.
 ROW = " row"
 ROW_NAME = "row name"
+SAMPLE_CELLS = 100_000
 
 
 def key(text: str) -> str:
@@ -44,7 +45,8 @@ def under_header(
     rows = filled_rows(grid)
     if rows.is_empty():
         raise InputError(f"{name} is empty.")
-    at = -1 if headings else _header_row(rows.drop(ROW).head(SAMPLE_ROWS).rows(), expected)
+    sample = min(SAMPLE_ROWS, max(SAMPLE_CELLS // rows.width, 20))
+    at = -1 if headings else _header_row(rows.drop(ROW).head(sample).rows(), expected)
     names: list[str | None] = headings or list(rows.drop(ROW).row(at))
     notes = [f"{name} has no header; its columns were read as {listing(names)}."] * (at < 0)
     body = rows.slice(at + 1)

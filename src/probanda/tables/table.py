@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import PurePath
 from typing import Self
 
@@ -19,6 +20,7 @@ from probanda.tables.header import ROW, key
 from probanda.tables.margins import PERHAPS_SUMMARY, SUMMARY
 
 FILE = " file"
+WIDE = 100
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,19 @@ class Table:
             self, frame=self.frame.with_columns(pl.Series(column, names).gather(self.file_codes))
         )
 
+    @cached_property
+    def _by_key(self) -> dict[str, str]:
+        return {key(column): column for column in self.columns}
+
+    def with_plain_numbers(self, ids: Collection[str]) -> Self:
+        """With the columns of plain decimals converted at once, which a wide table needs."""
+        if len(self.columns) < WIDE:
+            return self
+        text = self.frame.select(c for c in self.columns if c not in ids).select(pl.col(str))
+        converted = text.cast(pl.Float64, strict=False)
+        plain = [c for c in converted if not c.has_nulls() and numbers.is_plain(c)]
+        return replace(self, frame=self.frame.with_columns(plain))
+
     @property
     def columns(self) -> list[str]:
         return [column for column in self.frame.columns if column not in (ROW, FILE)]
@@ -102,7 +117,7 @@ class Table:
 
     def find(self, *names: str) -> str | None:
         """The column with the first of these names that the table has."""
-        by_key = {key(column): column for column in self.columns}
+        by_key = self._by_key
         return next((by_key[key(name)] for name in names if key(name) in by_key), None)
 
     def column(self, *names: str, option: str | None = None) -> str:
@@ -131,7 +146,7 @@ class Table:
 
     def nearest(self, name: str, cutoff: float, as_typo: bool = False) -> str | None:
         """A typo keeps the first letter and nearly the length: ``site`` is none for ``item``."""
-        by_key, wanted = {key(column): column for column in self.columns}, key(name)
+        by_key, wanted = self._by_key, key(name)
         typos = [k for k in by_key if k[:1] == wanted[:1] and abs(len(k) - len(wanted)) < 2]
         close = get_close_matches(wanted, typos if as_typo else by_key, 1, cutoff)
         return by_key[close[0]] if close else None
@@ -188,9 +203,10 @@ class Table:
 
     def mostly_numbers(self, column: str) -> bool:
         """Whether a column is meant as numbers, though some of its cells may be bad."""
-        cells = self.frame.get_column(column).drop_nulls()
-        if cells.is_empty() or cells.dtype.is_numeric():
-            return not cells.is_empty()
+        cells = self.frame.get_column(column)
+        if not cells.count() or cells.dtype.is_numeric():
+            return cells.count() > 0
+        cells = cells.drop_nulls()
         cells = cells.gather_every(len(cells) // 10_000 + 1)
         numeric = numbers.looks_numeric(cells)
         meant = numeric | cells.str.contains(numbers.NO_NUMBER)
@@ -215,8 +231,10 @@ class Table:
             signed = np.where(text.str.contains("^[-−]").to_numpy(), -np.inf, np.inf)
             signed[~infinite] = self.rows(~infinite).numbers(column)
             return signed
-        if cells.dtype.is_numeric() and cells.cast(pl.Float64).is_finite().all():
-            return cells.cast(pl.Float64).to_numpy()
+        if cells.dtype.is_numeric():
+            ready = (cells if cells.dtype == pl.Float64 else cells.cast(pl.Float64)).to_numpy()
+            if np.isfinite(ready).all():
+                return ready
         values = np.empty(len(self))
         files = self.file_codes
         for file, separator in enumerate(self.separators):

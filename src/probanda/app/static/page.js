@@ -52,7 +52,8 @@ async function refresh(action) {
   for (const fold of form.querySelectorAll("details[open]:not([id^=paste])")) {
     if (twin(fold)) twin(fold).open = true;
   }
-  const focused = document.activeElement.id;
+  const active = document.activeElement;
+  const focused = active.id || active.closest(".files")?.querySelector("[type=file]").id;
   form.replaceChildren(...fresh.childNodes);
   document.getElementById(focused)?.focus({ preventScroll: true });
   await keep();

@@ -46,13 +46,14 @@ def choose_features(
     if not names:
         cause = f"{table.name} has no numeric column to use. Name one with ⟦score⟧ or ⟦features⟧."
         raise InputError(" ".join([cause, *notes]))
-    capacity.check(table.name, len(names), capacity.FEATURES, "features")
+    most = capacity.FEATURES if design.dtype == bool else capacity.MEASURED_FEATURES
+    capacity.check(table.name, len(names), most, "features")
     logged = [c for p in log for c in table.matching(p, "log") if table.find(p) or c in names]
     if stray := [column for column in logged if column not in names]:
         raise InputError(f"⟦log⟧ names {listing(stray)}, which is not among the features.")
     if not patterns:
         notes.insert(0, f"Features: {listing(names, 12)}. Choose others with ⟦features⟧.")
-    return Features(tuple(names), tuple(name for name in names if name in logged)), notes
+    return Features(tuple(names), tuple(filter(set(logged).__contains__, names))), notes
 
 
 def read_features(table: Table, features: Features) -> Floats:
@@ -75,14 +76,18 @@ def _sorted_out(
     source = None if design.dtype == bool else cast(Ints, design)
     names: list[str] = []
     suspect: list[str] = []
+    seen = set(taken)
     passed: dict[str, list[str]] = {_TEXT: [], _NUMBERING: []}
     for pattern in patterns:
         outright = table.find(pattern)
         if outright in taken:
             raise InputError(f"{outright!r} holds ids or the truth; it cannot be a feature.")
+        if outright and outright not in names:
+            seen.discard(outright)
         for column in table.matching(pattern, "features"):
-            if column in taken or column in names:
+            if column in seen:
                 continue
+            seen.add(column)
             if outright:
                 names.append(column)
             elif not table.mostly_numbers(column):
@@ -105,7 +110,8 @@ def _sorted_out(
 
 def _is_bookkeeping(table: Table, column: str, source: Ints | None) -> bool:
     """Row, id and replicate numbers tell sources apart without measuring anything."""
-    if table.text(column).str.contains(_DATE).all():
+    first = str(table.frame[column][0]).removesuffix(".0")
+    if re.match(_DATE, first) and table.text(column).str.contains(_DATE).all():
         return True
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column).casefold()
     if _BOOKKEEPING.search(words):
@@ -140,6 +146,8 @@ def _refuse_giveaway(table: Table, column: str, design: Ints | Bools) -> None:
             for one, other in (sides, sides[::-1])
         )
         cause = "gives the truth away"
+    elif np.diff(values)[np.diff(design) == 0].any():
+        return
     else:
         within = _steps_within(values, cast(Ints, design))
         gives_away, cause = (

@@ -10,11 +10,12 @@ import numpy as np
 from pydantic import ValidationError
 
 from probanda import capacity
+from probanda.arrays import Floats
 from probanda.constructions import CONSTRUCTIONS
 from probanda.errors import InputError
 from probanda.paths import File, name_of, place_of, read_bytes
 from probanda.provenance import InputFile
-from probanda.slr.data.measurements import ItemPairs
+from probanda.slr.data.measurements import ItemPairs, Measurements
 from probanda.slr.io import schema
 from probanda.slr.io.migrations import MIGRATIONS
 from probanda.slr.results.fitted import FORMAT_VERSION, Fitted
@@ -86,13 +87,15 @@ def _try_out(system: Fitted) -> None:
         raise ValueError("its construction is unknown")
     if sorted(set(system.features.sorting)) != sorted(system.features.sorting):
         raise ValueError("it sorts by a feature twice")
-    item = np.zeros((1, len(system.features.names)))
+    item: Floats = np.zeros((1, len(system.features.names)))
     measured = system.takes == "measurements"
     if held := system.background:
         row = np.tile(item[0], 1 if measured else 2)
         held.share_below(row + held.difference(row, row))
         if (held.deviations <= 0).any():
             raise ValueError("a deviation is not positive")
+    if measured:
+        item = system.weigher.reduced(Measurements(item, np.zeros(1, int))).values
     scores, _ = system.weigher.weigh(ItemPairs.rowwise(item, item) if measured else item)
     for calibration in system.calibrations:
         calibration.misleading(np.append(calibration.read(scores).log10_lr, [-99, 99]))

@@ -51,6 +51,8 @@ class Marked:
     def read(self, features: Features, original: Table) -> tuple[Floats, Floats | None]:
         """The values, with each non-detect at its limit; and 1 where there is one, if any is."""
         values = read_features(self.table, features)
+        if not self.hidden:
+            return values, None
         columns = {place: self.table.column(name) for place, name in enumerate(features.names)}
         if not (marked := {p: c for p, c in columns.items() if c in self.hidden}):
             return values, None

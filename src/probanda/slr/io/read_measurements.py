@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from probanda import capacity
 from probanda.arrays import Floats, scale_of
 from probanda.errors import InputError, listing
 from probanda.slr.data.features import Features
@@ -29,6 +30,7 @@ def load_measurements(
 ) -> Loaded:
     table, columns = _source_columns(table, options)
     (source,) = table.ids(columns)
+    table = table.with_plain_numbers([*columns, *options.item, options.by_column(table)])
     table.refuse_summary_rows(table.columns)
     item = item_columns(
         table, columns, options.item, [options.by_column(table)], features is not None
@@ -73,7 +75,9 @@ def _informative(
     names = np.array(features.names)
     hidden = np.zeros(len(names)) if rows.hidden is None else rows.hidden.mean(0)
     useless = {"mostly non-detects": hidden > 0.5}
-    useless["constant"] = (np.ptp(rows.values, axis=0) == 0) & (hidden <= 0.5)
+    constant = (np.ptp(rows.values, axis=0) == 0) & (hidden <= 0.5)
+    # Where every spectrum is flat, a case may still have a peak.
+    useless["constant"] = constant & (constant.all() or len(names) <= capacity.FEATURES)
     kept = ~np.any([*useless.values()], axis=0)
     if not kept.any():
         raise InputError(f"{name}: every feature is constant or undetected. Check ⟦features⟧.")

@@ -16,7 +16,7 @@ from probanda.messages import Message
 from probanda.plain import plain
 from probanda.slr import safeguards
 from probanda.slr.calibration import calibration, misleading
-from probanda.slr.data import features
+from probanda.slr.data import features, reduction
 from probanda.slr.results import background, fitted
 from probanda.slr.safeguards import gaps, population, ranges
 from probanda.slr.scorers import (
@@ -358,6 +358,17 @@ class Background(Part):
     degrees: int
 
 
+class Reduction(Part):
+    builds = reduction.Reduction
+    order: Indices
+    centre: Vector
+    scale: Vector
+    width: PositiveInt
+    axes: Matrix
+    loadings: Matrix
+    noise: Vector
+
+
 class Model(Part):
     builds = fitted.Fitted
     takes: Literal["scores", "comparison features", "measurements"]
@@ -376,4 +387,5 @@ class Model(Part):
     provenance: Provenance
     first_format: int
     background: Background | None = None
+    reduction: Reduction | None = None
     non_detects: Literal["weaker of two fills"] | None = None

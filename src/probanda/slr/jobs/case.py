@@ -14,6 +14,7 @@ from probanda.slr.calibration.calibration import Calibration
 from probanda.slr.data.folds import FOLDS
 from probanda.slr.data.loaded import Loaded
 from probanda.slr.data.measurements import Measurements
+from probanda.slr.data.reduction import note_on
 from probanda.slr.io.exhibits import Exhibits, copied_rows, notes_on, rows_among
 from probanda.slr.io.read_measurements import load_measurements
 from probanda.slr.io.table_options import TableOptions
@@ -76,7 +77,7 @@ def case(options: CaseOptions) -> Evaluation:
     treatment = None if others.hidden is None else TREATMENT
     return Evaluation.of(
         shown(weighed, known, questioned, features, Background.of(others), options),
-        [*loaded.notes, *notes, *_cautions(known, judged)],
+        [*loaded.notes, *notes, *note_on(system.reduction), *_cautions(known, judged)],
         calibrations=calibrations,
         construction=options.construction,
         method=Method(scorer=recipe.learner.name, features=features, non_detects=treatment),

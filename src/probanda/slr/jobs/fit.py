@@ -12,17 +12,19 @@ from probanda.provenance import Provenance
 from probanda.slr.data.loaded import Loaded
 from probanda.slr.data.measurements import Measurements
 from probanda.slr.data.pairings import FEWEST_UNITS
+from probanda.slr.data.reduction import note_on
 from probanda.slr.data.score_table import ScoreTable
 from probanda.slr.io.inputs import load_training
 from probanda.slr.io.table_options import TableOptions
 from probanda.slr.jobs.system import System
 from probanda.slr.results.background import Background
 from probanda.slr.results.fitted import Takes
-from probanda.slr.safeguards import ItemSafeguards, Safeguards
+from probanda.slr.safeguards import ItemSafeguards
 from probanda.slr.scorers import learner_for
 from probanda.slr.weighing.fitting import Recipe, fit_weighers
 from probanda.slr.weighing.non_detects import TREATMENT
 from probanda.slr.weighing.training import require_sources
+from probanda.slr.weighing.weigher import Weigher
 
 
 @takes(FitOptions)
@@ -63,7 +65,7 @@ def build(loaded: Loaded, recipe: Recipe, options: Training, provenance: Provena
     construction = construction_of(loaded, options.construction)
     first = replace(recipe, calibrators=recipe.calibrators[:1])
     (weigher,) = fit_weighers(data, first, data.supported_sizes(), [options.seed], options.jobs)
-    notes = [*loaded.notes, *_wild_sources(loaded, weigher.safeguards)]
+    notes = [*loaded.notes, *_wild_sources(loaded, weigher), *note_on(weigher.reduction)]
     if weigher.calibrations[0].calibrator.limits == (0, 0):
         notes.append("The data show no evidence either way, so every LR of this model is 1.")
     return System(
@@ -81,15 +83,17 @@ def build(loaded: Loaded, recipe: Recipe, options: Training, provenance: Provena
         validation=None,
         notes=tuple(notes),
         provenance=provenance,
+        reduction=weigher.reduction,
         background=Background.of(data),
         non_detects=TREATMENT if getattr(data, "hidden", None) is not None else None,
     )
 
 
-def _wild_sources(loaded: Loaded, safeguards: Safeguards) -> list[str]:
+def _wild_sources(loaded: Loaded, weigher: Weigher) -> list[str]:
+    safeguards = weigher.safeguards
     if not isinstance(safeguards, ItemSafeguards) or loaded.names is None:
         return []
-    data = cast(Measurements, loaded.data)
+    data = weigher.reduced(cast(Measurements, loaded.data))
     pairs, _ = data.neighbours()
     sources = np.unique(data.source[pairs.left[safeguards.gaps.sizes(pairs).max(1) > 1]])
     names = listing(loaded.names.gather(sources))

@@ -8,6 +8,7 @@ from probanda.slr.calibration.calibration import Calibration
 from probanda.slr.calibration.misleading import MisleadingRates
 from probanda.slr.data.features import Features
 from probanda.slr.data.measurements import Sizes
+from probanda.slr.data.reduction import Reduction
 from probanda.slr.results.background import Background
 from probanda.slr.safeguards import Safeguards
 from probanda.slr.scorers import Scorer
@@ -50,13 +51,17 @@ class Fitted:
     provenance: Provenance
     background: Background | None = field(default=None, repr=False)
     non_detects: str | None = None
+    reduction: Reduction | None = field(default=None, repr=False)
     first_format: int = FORMAT_VERSION
     origin: InputFile | None = None
 
     @property
     def weigher(self) -> Weigher:
         names = self.features.names
-        return Weigher(self.scorer, self.safeguards, names, self.sizes, self.calibrations)
+        names = self.reduction.names(names) if self.reduction else names
+        return Weigher(
+            self.scorer, self.safeguards, names, self.sizes, self.calibrations, self.reduction
+        )
 
     @property
     def as_input(self) -> InputFile:

@@ -22,10 +22,14 @@ _GIVEN = Learner("given", lambda _data, _rng: Given(), ScoreTable, learned=False
 def learner_for(scorer: Any, data: Dataset) -> Learner:
     """``scorer`` is a name, a scikit-learn classifier, a function, or None for the default."""
     if hasattr(scorer, "fit"):
-        return Learner(type(scorer).__name__, partial(Classifier.fit, template=scorer))
+        return Learner(
+            type(scorer).__name__, partial(Classifier.fit, template=scorer), own_code=True
+        )
     if callable(scorer):
         name = getattr(scorer, "__name__", "function")
-        return Learner(name, lambda _data, _rng: Function(scorer), learned=False, effort=QUICK)
+        return Learner(
+            name, lambda _data, _rng: Function(scorer), learned=False, effort=QUICK, own_code=True
+        )
     if isinstance(data, ScoreTable) and data.values.shape[1] == 1:
         if scorer not in (None, "given"):
             raise InputError(

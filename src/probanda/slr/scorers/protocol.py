@@ -36,6 +36,7 @@ class Learner:
     learned: bool = True
     needs_sources: bool = False
     effort: int = SLOW
+    own_code: bool = False
 
 
 def without_chance(make: Callable[..., Scorer], **settings: Any) -> Callable[..., Scorer]:

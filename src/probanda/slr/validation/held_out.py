@@ -11,7 +11,7 @@ from probanda import parallel
 from probanda.arrays import Bools, Floats, Ints
 from probanda.slr.data.folds import without
 from probanda.slr.data.loaded import Dataset
-from probanda.slr.data.measurements import Sizes
+from probanda.slr.data.measurements import Measurements, Sizes
 from probanda.slr.data.pairings import Pairings
 from probanda.slr.weighing import training
 from probanda.slr.weighing.fitting import Recipe, fit_weighers
@@ -85,6 +85,8 @@ def tried(
 ) -> BySizes:
     """The LRs that fitted weighers give to pairs from other data."""
     found = {}
+    if isinstance(unseen, Measurements):
+        unseen = weighers[0].reduced(unseen)
     for each in (each for each in sizes if each in weighers[0].sizes):
         inputs, pairs = unseen.pairs(each, most, np.random.default_rng(seed))
         if not len(pairs):

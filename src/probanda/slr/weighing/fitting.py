@@ -4,16 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import cast
 
+from probanda import capacity
 from probanda.slr.calibration.calibration import fit_calibration
 from probanda.slr.data.loaded import Dataset
 from probanda.slr.data.measurements import Measurements, Sizes
 from probanda.slr.data.pairings import FEWEST_UNITS
+from probanda.slr.data.reduction import Reduction
 from probanda.slr.data.score_table import ScoreTable
 from probanda.slr.safeguards import ItemSafeguards, RowSafeguards, Safeguards
 from probanda.slr.scorers import Learner
 from probanda.slr.weighing.non_detects import imputed
 from probanda.slr.weighing.training import train
 from probanda.slr.weighing.weigher import Weigher
+
+WIDE = 250
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,17 @@ class Recipe:
     features: tuple[str, ...]
     learner: Learner
     calibrators: Sequence[str]
+
+    def reduction(self, data: Dataset) -> Reduction | None:
+        """Other scorers than the default take the features as they are, for as long as they can."""
+        if not isinstance(data, Measurements):
+            return None
+        by_default = self.learner.name == "fusion" and data.hidden is None
+        if len(self.features) <= (WIDE if by_default else capacity.FEATURES):
+            return None
+        if self.learner.own_code:
+            capacity.check("Your own scorer", len(self.features), capacity.FEATURES, "features")
+        return Reduction.fit(data, self.features)
 
 
 def fit_weighers(
@@ -34,8 +49,10 @@ def fit_weighers(
     nested: bool = False,
 ) -> list[Weigher]:
     """One for each calibrator. Those ``nested`` in a validation need no intervals."""
+    reduction = recipe.reduction(data)
+    names = reduction.names(recipe.features) if reduction else recipe.features
     if isinstance(data, Measurements):
-        data = imputed(data)
+        data = imputed(reduction(data) if reduction else data)
     trained = train(data, recipe.learner, sizes, seed, jobs, nested)
     if nested:
         trained.scored[sizes[0]][1].require(purpose="With a fold held out, calibration")
@@ -58,6 +75,6 @@ def fit_weighers(
             cast(ScoreTable, data), calibrations[0]
         )
         weighers.append(
-            Weigher(trained.scorer, safeguards, recipe.features, tuple(usable), calibrations)
+            Weigher(trained.scorer, safeguards, names, tuple(usable), calibrations, reduction)
         )
     return weighers

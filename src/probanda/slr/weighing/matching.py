@@ -45,6 +45,7 @@ class Matcher:
         self, known: Measurements, questioned: Measurements, top: int | None, jobs: int | None
     ) -> Weighed:
         """All pairs in order of source, or only the ``top`` strongest, strongest first."""
+        known, questioned = map(self.weigher.reduced, (known, questioned))
         work = partial(self._block, top=top)
         parts: list[Weighed] = []
         for part in parallel.run(work, list(self._blocks(known, questioned)), jobs, "Comparing"):
@@ -66,6 +67,7 @@ class Matcher:
         rows = np.flatnonzero(counts > 1)
         if not 0 < len(rows) <= MOST_CHECKED:
             return np.empty(0, int), False
+        data = self.weigher.reduced(data)
         own = data.values[rows]
         rest = own - data.residuals[rows] * (counts[rows] / (counts[rows] - 1))[:, None]
         calibration = self.weigher.calibrations[0]

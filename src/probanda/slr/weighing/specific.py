@@ -11,6 +11,7 @@ from probanda.arrays import Floats, Ints
 from probanda.slr.calibration.calibration import Calibration, fit_calibration
 from probanda.slr.data.measurements import ItemPairs, Measurements
 from probanda.slr.data.pairings import Pairings
+from probanda.slr.data.reduction import Reduction
 from probanda.slr.safeguards import Guarded, ItemSafeguards
 from probanda.slr.safeguards.gaps import Gaps
 from probanda.slr.safeguards.items import Move
@@ -35,6 +36,7 @@ class SpecificSource:
     population: Measurements
     trained: Trained
     features: tuple[str, ...]
+    reduction: Reduction | None
     construction: str
     method: str
     seed: int
@@ -48,12 +50,15 @@ class SpecificSource:
         seed: int,
         jobs: int | None,
     ) -> Self:
+        if reduction := recipe.reduction(population):
+            population = reduction(population)
         filled = imputed(population)
         return cls(
             measured=population,
             population=filled,
             trained=train(filled, recipe.learner, [(1, 1)], [seed], jobs),
-            features=recipe.features,
+            features=reduction.names(recipe.features) if reduction else recipe.features,
+            reduction=reduction,
             construction=construction,
             method=recipe.calibrators[0],
             seed=seed,
@@ -63,6 +68,8 @@ class SpecificSource:
         self, known: Measurements, traces: Measurements, held: Held = lambda each: each
     ) -> tuple[Weighed, list[Calibration]]:
         """One known source against each source of ``traces``. ``held`` may limit a calibration."""
+        if self.reduction:
+            known, traces = self.reduction(known), self.reduction(traces)
         samples = self._filled(known)
         safeguards = ItemSafeguards.for_source(self.population, samples)
         by_trace = np.split(self.scores(known.values, traces.values), traces.starts[1:], axis=1)

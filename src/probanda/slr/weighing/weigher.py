@@ -9,7 +9,8 @@ import numpy as np
 
 from probanda.arrays import Floats, Ints
 from probanda.slr.calibration.calibration import Calibration, Ratios
-from probanda.slr.data.measurements import ItemPairs, Sizes
+from probanda.slr.data.measurements import ItemPairs, Measurements, Sizes
+from probanda.slr.data.reduction import Reduction
 from probanda.slr.safeguards import Guarded, ItemSafeguards, RowSafeguards, Safeguards
 from probanda.slr.safeguards.items import Move
 from probanda.slr.scorers import Scorer, apply
@@ -101,6 +102,11 @@ class Weigher:
     features: tuple[str, ...]
     sizes: tuple[Sizes, ...]
     calibrations: tuple[Calibration, ...]
+    reduction: Reduction | None = None
+
+    def reduced(self, data: Measurements) -> Measurements:
+        """Measurements in terms of ``features``, which is how every other method takes them."""
+        return self.reduction(data) if self.reduction else data
 
     def index_of(self, sizes: Sizes) -> int:
         return self.sizes.index((max(sizes), min(sizes)))
