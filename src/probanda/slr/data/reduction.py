@@ -19,7 +19,7 @@ BANDS, MOST_COMPONENTS, SOURCES_PER_COMPONENT = 10, 40, 4
 # Neighbours that vary together are averaged, down to about this many bins, to lessen their noise.
 FEWEST_BINS, MOST_ITEMS = 400, 3000
 # A component is kept if other sources show this share of the variance that it was found with.
-BORNE_OUT = 0.4
+BORNE_OUT = 0.3
 # Where components miss most of what sets sources apart, this many fixed mixtures are added.
 MIXTURES = 60
 
@@ -64,6 +64,11 @@ class Reduction:
             raise InputError("Wide measurements can have no non-detects. Give their values.")
         parts = [self._of(data.values[rows]) for rows in blocks(len(data.values), 64)]
         return replace(data, values=np.vstack(parts))
+
+    @property
+    def components(self) -> slice:
+        """The columns that are scored. The bands are mostly noise, and serve the safeguards."""
+        return slice(self.axes.shape[1])
 
     def names(self, features: Sequence[str]) -> tuple[str, ...]:
         bands = np.split(self.order, self._starts[1:])

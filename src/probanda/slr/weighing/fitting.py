@@ -1,7 +1,7 @@
 """From data to a weigher: a trained scorer, its calibrations and its safeguards."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import cast
 
 from probanda import capacity
@@ -53,7 +53,8 @@ def fit_weighers(
     names = reduction.names(recipe.features) if reduction else recipe.features
     if isinstance(data, Measurements):
         data = imputed(reduction(data) if reduction else data)
-    trained = train(data, recipe.learner, sizes, seed, jobs, nested)
+    scorable = replace(data, values=data.values[:, reduction.components]) if reduction else data
+    trained = train(scorable, recipe.learner, sizes, seed, jobs, nested)
     if nested:
         trained.scored[sizes[0]][1].require(purpose="With a fold held out, calibration")
     usable = {
@@ -64,7 +65,7 @@ def fit_weighers(
     for_items = ItemSafeguards.fit(data) if isinstance(data, Measurements) else None
     excluded = for_items.gaps.exceeded if for_items else 0.0
     drifts = recipe.learner.needs_sources and not nested
-    drift = trained.drift(cast(Measurements, data)) if drifts else 0.0
+    drift = trained.drift(cast(Measurements, scorable)) if drifts else 0.0
     weighers = []
     for method in recipe.calibrators:
         calibrations = tuple(

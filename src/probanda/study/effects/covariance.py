@@ -6,7 +6,8 @@ of the Cholesky root, each divided by its last entry.
 """
 
 from dataclasses import dataclass
-from typing import Self
+from functools import cache
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -15,8 +16,18 @@ from probanda.arrays import Floats
 NU = 2
 
 
+class _Masks(NamedTuple):
+    diagonal: Floats
+    below: Floats
+
+
+@cache
+def _masks(size: int) -> _Masks:
+    return _Masks(np.identity(size), np.tri(size, size, -1))
+
+
 def _diagonal(matrices: Floats) -> Floats:
-    return np.diagonal(matrices, axis1=-2, axis2=-1)
+    return matrices.diagonal(0, -2, -1)
 
 
 @dataclass(frozen=True)
@@ -29,7 +40,7 @@ class Covariance:
     @classmethod
     def of(cls, shape: Floats) -> Self:
         size = shape.shape[-1]
-        rows = shape * np.tri(size, k=-1) + np.eye(size)
+        rows = shape * _masks(size).below + _masks(size).diagonal
         directions = rows / np.sqrt((rows * rows).sum(-1, keepdims=True))
         return cls(directions * np.exp(_diagonal(shape).clip(-30, 30))[..., None], directions)
 
@@ -47,17 +58,17 @@ class Covariance:
         precision = inverse @ inverse.mT
         weights = (NU + size) * NU / (1 + NU * _diagonal(precision))
         by_root = by_root + precision * weights[..., None, :] @ inverse
-        by_root = by_root - np.eye(size) * (NU + size - 1) / last
+        by_root = by_root - _masks(size).diagonal * (NU + size - 1) / last
         along = (by_root * self.directions).sum(-1, keepdims=True)
         across = last * (by_root - along * self.directions)
         by_scale = (by_root * self.root).sum(-1, keepdims=True)
-        return across * np.tri(size, k=-1) + by_scale * np.eye(size)
+        return across * _masks(size).below + by_scale * _masks(size).diagonal
 
 
 def shape_of(root: Floats) -> Floats:
     size = root.shape[-1]
     scales = np.log(np.linalg.norm(root, axis=-1, keepdims=True))
-    return root / _diagonal(root)[..., None] * np.tri(size, k=-1) + scales * np.eye(size)
+    return root / _diagonal(root)[..., None] * _masks(size).below + scales * _masks(size).diagonal
 
 
 def redrawn(root: Floats, effects: Floats, rng: np.random.Generator) -> Floats:
@@ -65,10 +76,10 @@ def redrawn(root: Floats, effects: Floats, rng: np.random.Generator) -> Floats:
     chains, size, units = effects.shape
     precisions = (np.linalg.inv(root) ** 2).sum(-2)
     prior = 2 * NU * rng.gamma((NU + size) / 2, 1 / (1 + NU * precisions))
-    scatter = effects @ effects.mT + prior[..., None] * np.eye(size)
+    scatter = effects @ effects.mT + prior[..., None] * _masks(size).diagonal
     # Bartlett's construction of a Wishart matrix, whose inverse is wanted.
     degrees = NU + size - 1 + units - np.arange(size)
-    lengths = np.sqrt(rng.chisquare(degrees, (chains, size)))[..., None] * np.eye(size)
+    lengths = np.sqrt(rng.chisquare(degrees, (chains, size)))[..., None] * _masks(size).diagonal
     bartlett = lengths + np.tril(rng.normal(size=root.shape), -1)
     half = np.linalg.cholesky(scatter) @ np.linalg.inv(bartlett).mT
     return np.linalg.cholesky(half @ half.mT)

@@ -86,7 +86,8 @@ def states(posterior: Posterior, intercepts: Floats, rng: np.random.Generator) -
             mass += weight * (np.maximum((gradient**2).mean(0), 1) - mass)
         strides = step * rng.uniform(0.6, 1.4, (CHAINS, 1)) / np.sqrt(mass)
         with np.errstate(all="ignore"):
-            proposal, chance = _trajectory(posterior, state, gradient, strides, rng)
+            leaps = LEAPS // 3 if move < WARM_UP // 2 else LEAPS
+            proposal, chance = _trajectory(posterior, state, gradient, strides, leaps, rng)
         moved = rng.random(CHAINS) < chance
         state = posterior.recentred(np.where(moved[:, None], proposal, state), rng)
         if move < WARM_UP:
@@ -96,13 +97,18 @@ def states(posterior: Posterior, intercepts: Floats, rng: np.random.Generator) -
 
 
 def _trajectory(
-    posterior: Posterior, state: Floats, gradient: Floats, strides: Floats, rng: np.random.Generator
+    posterior: Posterior,
+    state: Floats,
+    gradient: Floats,
+    strides: Floats,
+    leaps: int,
+    rng: np.random.Generator,
 ) -> tuple[Floats, Floats]:
     """Its end, and the chance of moving there."""
     momentum = rng.normal(size=state.shape)
     before = posterior.log_density(state) - (momentum**2).sum(1) / 2
     momentum += strides / 2 * gradient
-    for _ in range(LEAPS):
+    for _ in range(leaps):
         state = state + strides * momentum
         gradient = posterior.gradient(state)
         momentum += strides * gradient
