@@ -1,6 +1,7 @@
 """The default scorers. Each gives several views of a comparison, which a ``Blend`` adds up."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
@@ -19,6 +20,8 @@ TREES = 100
 MOST_LANDMARKS, MOST_PROBES, NEIGHBOURS = 600, 600, 3
 # A source is near an item in one feature if within this many mean deviations of it.
 NEAR = 2
+# Arrays of this many numbers stay in a core's cache.
+IN_CACHE = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -60,28 +63,38 @@ class ItemViews:
 
     def __call__(self, contrast: ItemPairs) -> Floats:
         x, y = (bounded(self.stabiliser(side) - self.origin) for side in (contrast.x, contrast.y))
-        gap = (x.take(contrast.left, 0) - y.take(contrast.right, 0)) / contrast.noise
         rarity = (self._rarity(x)[contrast.left] + self._rarity(y)[contrast.right]) / 2
-        return np.column_stack([*self._distances(gap), rarity])
+        # What is linear in the items is done once for each, and not for each pair.
+        x, y = x / contrast.noise, y / contrast.noise
+        sides = [(x, y), (x @ self.within, y @ self.within), (x @ self.between, y @ self.between)]
+        distances = np.empty((len(contrast), 8))
+        for rows in blocks(len(contrast), IN_CACHE // x.shape[1]):
+            left, right = contrast.left[rows], contrast.right[rows]
+            gaps = (a.take(left, 0) - b.take(right, 0) for a, b in sides)
+            distances[rows] = np.transpose(self._distances(*gaps))
+        return np.hstack([distances, rarity])
 
-    def _distances(self, gap: Floats) -> list[Floats]:
+    def _distances(self, gap: Floats, within: Floats, between: Floats) -> list[Floats]:
         """Replicates now and then differ much in one feature, so most of these allow for that."""
         size, square = np.sort(abs(gap), axis=1), gap * gap
         tempered = np.copysign(3 * np.sqrt(np.log1p(square / 9)), gap)
         whitened = tempered @ self.within
         # What the squared distance would lose without each feature.
-        pull = whitened @ (self.within / np.maximum(_length(self.within), 1e-300)[:, None]).T
+        pull = whitened @ self._directions
         trimmed = np.sqrt(np.maximum(_length(whitened) ** 2 - (pull * pull).max(1), 0))
         lengths = [
-            _length(gap @ self.within),
+            _length(within),
             _length(whitened),
             trimmed,
-            _length(gap @ self.between),
+            _length(between),
             size[:, -1],
             size[:, -min(2, size.shape[1])],
         ]
-        mean = np.full(gap.shape[1], 1 / gap.shape[1])
-        return [*map(np.log1p, lengths), np.log1p(square / 3) @ mean, np.log1p(size) @ mean]
+        return [*map(np.log1p, lengths), _mean_log1p(square / 3), _mean_log1p(size)]
+
+    @cached_property
+    def _directions(self) -> Floats:
+        return (self.within / np.maximum(_length(self.within), 1e-300)[:, None]).T
 
     def _rarity(self, items: Floats, own: Bools | None = None) -> Floats:
         """How far each item is from the nearest sources but its ``own``, how far from the centre,
@@ -170,6 +183,15 @@ def _discriminants(stable: Measurements) -> tuple[Floats, Floats]:
     variances, axes = np.linalg.eigh(white.T @ of_means @ white)
     spread = variances - np.mean(1 / stable.counts)
     return white @ axes[:, spread > 0], spread[spread > 0]
+
+
+def _mean_log1p(rows: Floats) -> Floats:
+    """One logarithm of a product serves a whole row, unless the product overflows."""
+    with np.errstate(over="ignore"):
+        totals = np.log((1 + rows).prod(1))
+    huge = np.isinf(totals)
+    totals[huge] = np.log1p(rows[huge]).sum(1)
+    return totals / rows.shape[1]
 
 
 def _length(rows: Floats) -> Floats:

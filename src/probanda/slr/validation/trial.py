@@ -19,6 +19,8 @@ from probanda.slr.weighing import training
 from probanda.slr.weighing.fitting import Recipe
 from probanda.slr.weighing.weigher import Weigher
 
+MANY_FEATURES = 50
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -58,7 +60,9 @@ def by_folds(
     learners = [recipe.learner for recipe in recipes]
     fewest = training.FEWEST_TO_LEARN + 2 if any(each.learned for each in learners) else 4
     training.require_sources(loaded.data, fewest, "Cross-validation")
-    effort = min(each.effort for each in learners)
+    # Each fold costs more with many features, so there are fewer rounds, down to a third.
+    cost = np.clip(loaded.data.values.shape[1] / MANY_FEATURES, 1, 3)
+    effort = int(min(each.effort for each in learners) / cost)
     rounds = deal(loaded.data, folds, effort, np.random.default_rng([seed, 0]))
     method = f"{len(rounds[0])} folds by {'row' if loaded.names is None else 'source'}"
     if len(rounds) > 1:

@@ -28,6 +28,8 @@ STEPS = "answered", "decided", "wrong"
 NO_ITEMS = "the data do not say who saw which item"
 # A hyperparameter is shown only with this many effective draws.
 SETTLED = 50
+# The rates need fewer than other figures, as their limits owe much to fresh draws of the cells.
+FOR_RATES = 100
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,9 @@ def fit(study: Study, truth: str, options: AnalyseOptions) -> Crossed:
     cells = _cells(study, truth, asked_for=options.asks_for_crossed)
     rng = np.random.default_rng([options.seed, truth == "same"])
     intercepts = 1.4 * scipy.special.ndtri(cells.shares)
-    draws, figures = sampler.sample(cells.posterior(), intercepts, partial(_figures, cells), rng)
+    enough = sampler.EFFECTIVE_DRAWS if cells.covariates else FOR_RATES
+    watched = partial(_figures, cells)
+    draws, figures = sampler.sample(cells.posterior(), intercepts, watched, rng, enough)
     chances = Chances(cells, draws)
     answered, decided = map(_rate, figures.T[:2], chances.rates(rng).T)
     # Only the names are wanted here, so one draw will do.

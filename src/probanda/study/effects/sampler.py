@@ -13,9 +13,9 @@ from probanda.study.effects.covariance import Covariance
 from probanda.study.effects.posterior import Posterior
 from probanda.study.models.protocol import UNCONVERGED, NotApplicable
 
-CHAINS, LEAPS, ACCEPTANCE = 4, 16, 0.78
+CHAINS, LEAPS, ACCEPTANCE = 4, 16, 0.76
 # Moves of each chain: to tune the sampler, and between two checks of convergence.
-WARM_UP, BATCH, MOST_BATCHES = 75, 75, 14
+WARM_UP, BATCH, MOST_BATCHES = 75, 60, 18
 EFFECTIVE_DRAWS = 200
 
 
@@ -54,6 +54,7 @@ def sample(
     intercepts: Floats,
     figures: Callable[[Draws], Floats],
     rng: np.random.Generator,
+    enough: int = EFFECTIVE_DRAWS,
 ) -> tuple[Draws, Floats]:
     """Draw until each column of ``figures`` has converged, and give those too."""
     moves = states(posterior, intercepts, rng)
@@ -65,7 +66,7 @@ def sample(
         batches.append(Draws(effects, parts.coefficients, roots @ roots.mT, parts.cuts))
         found.append(figures(batches[-1]))
         values = np.vstack(found)
-        if all(chains.converged(by_chain(each), EFFECTIVE_DRAWS) for each in values.T):
+        if len(batches) > 1 and all(chains.converged(by_chain(e), enough) for e in values.T):
             joined = {n: np.concatenate([vars(b)[n] for b in batches]) for n in vars(batches[0])}
             return Draws(**joined), values
     raise NotApplicable(UNCONVERGED)
@@ -84,9 +85,10 @@ def states(posterior: Posterior, intercepts: Floats, rng: np.random.Generator) -
             # The first moves are far from the posterior, and are soon forgotten.
             weight = 1 / (3 + max(move - WARM_UP // 3, 0)) if move else 1
             mass += weight * (np.maximum((gradient**2).mean(0), 1) - mass)
-        strides = step * rng.uniform(0.6, 1.4, (CHAINS, 1)) / np.sqrt(mass)
+        # A chain that meets a narrow place gets out of it by a short stride.
+        strides = step * rng.uniform(0.55, 1.4, (CHAINS, 1)) / np.sqrt(mass)
         with np.errstate(all="ignore"):
-            leaps = LEAPS // 3 if move < WARM_UP // 2 else LEAPS
+            leaps = LEAPS // 3 if move < WARM_UP // 5 else LEAPS
             proposal, chance = _trajectory(posterior, state, gradient, strides, leaps, rng)
         moved = rng.random(CHAINS) < chance
         state = posterior.recentred(np.where(moved[:, None], proposal, state), rng)
