@@ -112,7 +112,7 @@ def test_stale_tables_go_and_a_users_stay(cli, simulated):
 def test_an_open_output_is_found_before_the_work(cli, simulated, option):
     cli("slr validate scores.csv --csv measures.csv")
     (simulated / "~$measures.csv").touch()
-    assert "is open in a spreadsheet" in cli(f"slr validate missing.csv {option}").err
+    assert "is open in another program" in cli(f"slr validate missing.csv {option}").err
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")

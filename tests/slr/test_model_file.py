@@ -121,7 +121,8 @@ def test_the_schema_is_that_of_the_saved_files():
 
     files = [json.loads(gzip.decompress(p.read_bytes())) for p in SAVED.glob("v2-*.json.gz")]
     unseen = {frozenset(part.model_fields): part for part in schema.Part.__subclasses__()}
-    for shape in shapes(files):
+    # No one model has both non-detects and a reduction.
+    for shape in *shapes(files), frozenset(key for each in files for key in each["model"]):
         unseen.pop(shape, None)
     # Only a migration makes these parts.
     assert list(unseen.values()) == [schema.ForestViews, schema.FlooredRanges]

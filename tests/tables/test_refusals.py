@@ -75,7 +75,7 @@ def test_rows_that_are_left_out_are_counted(tmp_path):
         ("ROWS", 10, "rows"),
         ("FILE_BYTES", 50, "bytes"),
         ("COLUMNS", 2, "columns"),
-        ("FEATURES", 1, "features"),
+        ("MEASURED_FEATURES", 1, "features"),
     ],
 )
 def test_input_past_a_limit_is_refused(tmp_path, monkeypatch, limit, value, unit):

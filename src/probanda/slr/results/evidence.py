@@ -120,13 +120,8 @@ def evidence(
         )
         for i, name in enumerate(features.names)
     )
-    return Evidence(
-        features=rows,
-        known_items=len(x),
-        questioned_items=len(y),
-        sds=rule.interval_sds,
-        floor=floor,
-    )
+    counts = {"known_items": len(x), "questioned_items": len(y)}
+    return Evidence(features=rows, **counts, sds=rule.interval_sds, floor=floor)
 
 
 def _are_amounts(mean: Floats, logged: Bools, background: Background | None) -> Bools:

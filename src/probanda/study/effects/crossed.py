@@ -164,7 +164,7 @@ def _rate(expected: Floats, drawn: Floats) -> CrossedRate:
 
 
 def _settled(values: Floats) -> Estimate | None:
-    return summary(values) if chains.converged(by_chain(values), SETTLED) else None
+    return summary(values) if chains.effective_draws(by_chain(values)) >= SETTLED else None
 
 
 def _hardness(chances: Chances) -> Estimate | None:

@@ -93,6 +93,13 @@ def between(low: Floats, high: Floats) -> Floats:
     return np.maximum(mass, 1e-300)
 
 
+@cache
+def _normal() -> tuple[Floats, Floats]:
+    """The distribution function and the density, at the middle of each cell of the table."""
+    middles = (np.arange(-REACH * PER_UNIT, REACH * PER_UNIT) + 0.5) / PER_UNIT
+    return scipy.special.ndtr(middles), np.exp(-(middles**2) / 2) / np.sqrt(2 * np.pi)
+
+
 class Levels:
     """Each row's level is where its sum, plus normal noise, falls among the cuts.
 
@@ -117,8 +124,12 @@ class Levels:
         return np.where(in_order, density - (cuts**2).sum(1) / (2 * CUT_SD**2), -np.inf)
 
     def gradient(self, effects: Floats, cuts: Floats) -> tuple[Floats, Floats]:
-        low, high = self._bounds(effects, cuts)
-        mass = np.sqrt(2 * np.pi) * between(low, high)
-        below, above = (np.exp(-np.minimum(end**2, 1000) / 2) / mass for end in (low, high))
+        low, high = (((e + REACH) * PER_UNIT).astype(np.intp) for e in self._bounds(effects, cuts))
+        cumulative, density = _normal()
+        below, above = density.take(low, mode="clip"), density.take(high, mode="clip")
+        mass = cumulative.take(high, mode="clip") - cumulative.take(low, mode="clip")
+        # Far out, or between close cuts, the table's difference can vanish.
+        mass = np.maximum(mass, (below + above) / PER_UNIT)
+        below, above = below / mass, above / mass
         by_cuts = (self._at_level[1:-1] @ above - self._at_level[2:] @ below).T
         return self._sums.back(below - above, effects), by_cuts - cuts / CUT_SD**2
