@@ -13,7 +13,7 @@ import docx
 import pypdf
 import pytest
 from docx.table import Table
-from helpers import LATENT_2025, public
+from helpers import for_each_public_study, public_study
 from PIL import Image
 from pypdf.annotations import Text
 
@@ -305,10 +305,9 @@ def test_the_same_bytes_at_another_time_and_place(tmp_path):
         assert (tmp_path / f"a.{form}").read_bytes() == rendered(form, "plan")
 
 
-@pytest.mark.parametrize("name", ["latent-2011.txt", "latent-2025.csv", "handwriting-2022.csv"])
+@for_each_public_study
 def test_the_finding_of_a_study_fits_the_first_pdf_page(name):
-    options = LATENT_2025 if "2025" in name else {"assigned_same": 80, "assigned_different": 80}
-    document = views.document(study.analyse(public(name), **options))
+    document = views.document(public_study(name))
     assert len(reader(pdf.document(replace(document, sections=document.sections[:1]))).pages) == 1
 
 

@@ -9,7 +9,7 @@ import matplotlib.figure
 import numpy as np
 import polars as pl
 import pytest
-from helpers import LATENT_2025, Page, all_pairs, public
+from helpers import Page, all_pairs, for_each_public_study, public_study
 
 from probanda import examples, plot, slr, study
 
@@ -92,10 +92,9 @@ def test_in_a_browser(browser, kind, tmp_path):
     assert faults(browser, written(kind, tmp_path)) == []
 
 
-@pytest.mark.parametrize("name", ["latent-2011.txt", "latent-2025.csv", "handwriting-2022.csv"])
+@for_each_public_study
 def test_the_finding_of_a_study_fits_one_printed_page(browser, name, tmp_path):
-    options = LATENT_2025 if "2025" in name else {"assigned_same": 80, "assigned_different": 80}
-    study.analyse(public(name), **options).report(tmp_path / "study.html")
+    public_study(name).report(tmp_path / "study.html")
     page = browser.new_page()
     page.goto((tmp_path / "study.html").as_uri())
     page.evaluate("document.querySelectorAll('section + section').forEach(s => s.remove())")

@@ -4,7 +4,15 @@ from functools import cache
 
 import numpy as np
 import pytest
-from helpers import LATENT_2025, Page, public, said, small_input
+from helpers import (
+    LATENT_2025,
+    Page,
+    for_each_public_study,
+    public,
+    public_study,
+    said,
+    small_input,
+)
 
 from probanda import study
 from probanda.stats.estimate import clopper_pearson, upper_bound
@@ -177,9 +185,9 @@ def test_the_pcast_bound_of_ames_i_drops_inconclusives(tmp_path):
     assert "95% confidence" not in page.text
 
 
-@pytest.mark.parametrize("name", [OLD, NEW, "handwriting-2022.csv"])
+@for_each_public_study
 def test_the_summary_is_brief(name):
-    assert str(study.analyse(located(name), **OPTIONS.get(name, {}))).count("%") <= 2 * 15
+    assert str(public_study(name)).count("%") <= 2 * 15
 
 
 def test_inconclusives_in_ames_i():
