@@ -71,10 +71,10 @@ def test_the_model_keeps_its_reduction_and_the_file_may_be_in_any_order(tmp_path
     assert "The 1,200 features are weighed as" in said(system())
 
 
-def test_spectra_cost_about_what_they_do_when_binned():
+def test_spectra_cost_no_more_than_when_binned():
     wide = slr.validate(table(0), test=table(1)).cllr.estimate
     narrow = slr.validate(binned(table(0), 100), test=binned(table(1), 100)).cllr.estimate
-    assert wide < 1.1 * narrow
+    assert wide < narrow
 
 
 def test_embeddings_without_any_structure_stay_calibrated():

@@ -22,6 +22,7 @@ FEWEST_BINS, MOST_ITEMS = 400, 3000
 BORNE_OUT = 0.3
 # Where components miss most of what sets sources apart, this many fixed mixtures are added.
 MIXTURES = 60
+TURNS = 40
 
 
 @dataclass(frozen=True)
@@ -145,7 +146,10 @@ def _axes(binned: Floats, data: Measurements) -> tuple[Floats, int]:
     trial = _principal(found, most)
     own, shown = ((half @ trial).var(0) for half in (found, other))
     count = int(np.count_nonzero(shown > BORNE_OUT * own))
-    axes, means = _principal(binned, count), Measurements(other, data.source[~even]).means
+    axes, means = (
+        _localised(_principal(binned, count)),
+        Measurements(other, data.source[~even]).means,
+    )
     noise = binned.var(0).sum() - Measurements(binned, data.source).means.var(0).sum()
     missed = means.var(0).sum() - (means @ trial[:, :count]).var(0).sum() - noise
     if count and missed < means.var(0).sum() / 3:
@@ -162,6 +166,15 @@ def _principal(rows: Floats, count: int) -> Floats:
     axes = vectors if tall is rows else tall @ vectors
     signs = np.sign(axes[abs(axes).argmax(0), np.arange(axes.shape[1])])
     return axes * signs / np.maximum(np.linalg.norm(axes, axis=0), 1e-300)
+
+
+def _localised(axes: Floats) -> Floats:
+    """Turned by varimax, so that each stands for a few peaks, whose scatter can be evened out."""
+    turned = axes
+    for _ in range(TURNS * (axes.shape[1] > 1)):
+        left, _, right = np.linalg.svd(axes.T @ (turned**3 - turned * (turned**2).mean(0)))
+        turned = axes @ left @ right
+    return turned
 
 
 def _short(values: Floats) -> Floats:
