@@ -149,5 +149,7 @@ def rows():
     yield row("Full Bayes, at equal Monte Carlo error", "PyMC, sampling only", 5, equal, fast)
 
     design = {"decision": "LPIP-04_CONC", "assigned_same": 20, "assigned_different": 80}
+    design["models"] = "naive,ignorable,nonignorable"
     fast, _ = timed(lambda: study.analyse(DATA / "studies" / "latent-2025.csv", **design, jobs=1))
-    yield row("All of latent-2025, with placebos", "JAGS, one model", 5, paper, fast)
+    task = "All of latent-2025, with placebos but not the crossed model"
+    yield row(task, "JAGS, one model", 5, paper, fast)

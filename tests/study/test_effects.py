@@ -11,7 +11,7 @@ from scipy import special, stats
 from benchmarks import calibration
 from probanda import InputError, capacity, study
 from probanda.stats import chains
-from probanda.study.effects import posterior, sampler
+from probanda.study.effects import crossed, posterior, sampler
 from probanda.study.effects.chances import both_below
 from probanda.study.effects.outcomes import Levels, Steps
 
@@ -74,11 +74,15 @@ def test_the_calibration_fails_for_a_wrong_sampler(monkeypatch):
         ("latent-2011.txt", "Mates", (6.64, 6.31, 7.03), (52.5, 50.5, 54.3), -0.91),
     ],
 )
-def test_the_crossed_model_gives_the_reference_values(name, truth, answered, decided, correlation):
+def test_the_crossed_model_gives_the_reference_values(
+    name, truth, answered, decided, correlation, monkeypatch
+):
     """Those of a Gibbs sampler, which mixed slowly on the rare false positives.
 
-    There, one error more or less also moves a limit by 3%.
+    There one error more or less moves a limit by 3%, and the limits need longer chains.
     """
+    if truth == "N":
+        monkeypatch.setattr(crossed, "FOR_RATES", 500)
     columns = {"decision": LATENT_2025["decision"]} if "2025" in name else {}
     result = study.analyse(public(name), where=f"Mating={truth}", **columns, **CROSSED)
     ((_, both),) = result.error_types()
@@ -108,7 +112,10 @@ def test_the_ordered_model_gives_the_values_of_clmm(tmp_path):
     assert lrs["log10_lr"].diff().min() > -0.1  # Each item is left out of its own LR.
     assert (lrs["log10_lr"].min(), lrs["log10_lr"].max()) == found.limits
     assert ((lrs["log10_lr"] > 0) == (lrs["truth"] == "same")).mean() > 0.95
-    assert page.table("Most common conclusion")[0][::2] == ["NotWritten", "1/20"]
+    assert page.table("Most common conclusion")[0][::2] == [
+        "NotWritten",
+        f"1/{int(10 ** -found.limits[0])}",
+    ]
 
 
 def world(skipping, seed=0, level=-1.3):

@@ -58,6 +58,17 @@ class Chances:
 
         They are over items like the study's; or, for each of the ``items``, over such examiners.
         """
+        return self._of_items if items else self._of_examiners
+
+    @cached_property
+    def _of_items(self) -> tuple[Floats, Floats, Floats]:
+        return self._averaged(items=True)
+
+    @cached_property
+    def _of_examiners(self) -> tuple[Floats, Floats, Floats]:
+        return self._averaged(items=False)
+
+    def _averaged(self, items: bool) -> tuple[Floats, Floats, Floats]:
         own, others = (self.effects[:, DECIDED:, self._units(each)] for each in (items, not items))
         mean = others.mean(-1, keepdims=True)
         spread = np.sqrt(1 + others.var(-1, keepdims=True))

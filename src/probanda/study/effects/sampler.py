@@ -15,7 +15,7 @@ from probanda.study.models.protocol import UNCONVERGED, NotApplicable
 
 CHAINS, LEAPS, ACCEPTANCE = 4, 16, 0.76
 # Moves of each chain: to tune the sampler, and between two checks of convergence.
-WARM_UP, BATCH, MOST_BATCHES = 75, 60, 18
+WARM_UP, BATCH, MOST_BATCHES = 55, 50, 22
 EFFECTIVE_DRAWS = 200
 
 
