@@ -1,5 +1,6 @@
 """Whole commands with default settings, against 0.1.0 in the same run."""
 
+import compileall
 import os
 import subprocess
 import tempfile
@@ -52,13 +53,14 @@ def rows():
             ["git", "archive", BASELINE, "src"], capture_output=True, check=True
         )
         subprocess.run(["tar", "x", "-C", folder], input=source.stdout, check=True)
+        compileall.compile_dir(folder, quiet=1)
         write_inputs(Path(folder))
         versions = {"old.json": {"PYTHONPATH": f"{folder}/src"}, "new.json": {}}
 
         def timed(line):
             for model, environment in versions.items():
                 with mock.patch.dict(os.environ, environment):
-                    runs = 5 if line == "--help" else 1
+                    runs = 15 if line == "--help" else 2
                     yield min(command(line.format(model=model), folder)[0] for _ in range(runs))
 
         [*timed("slr fit 500.csv --out {model}")]

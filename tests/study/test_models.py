@@ -6,14 +6,15 @@ import scipy.stats
 from helpers import counts_table
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.special import betaln, comb, expit
+from scipy.special import betaln, expit, logsumexp, softmax
 
 from probanda import study
 from probanda.study.data.counts import Counts
 from probanda.study.models import fits, full_bayes
-from probanda.study.models.collapsed import Collapsed, natural, reverse_conditioning
+from probanda.study.models.collapsed import Collapsed, natural, on_ridge, reverse_conditioning
 from probanda.study.models.priors import Priors
 from probanda.study.models.quadrature import beta_binomial
+from probanda.study.models.short_sums import binomial_rule, rising_rule
 
 EXAMINERS, ITEMS = 12, 8
 
@@ -32,16 +33,19 @@ def from_the_prior(rng, ignorable=False):
     )
 
 
-def slow_log_likelihood(counts, values):
+def slow_log_terms(counts, values):
     (a, b), (a1, b1), (a2, b2) = ((m * t, (1 - m) * t) for m, t in values.reshape(3, 2))
-    total = 0
     for e, c, m in zip(counts.errors, counts.correct, counts.skipped, strict=True):
         z = np.arange(m + 1)
         logs = (
             betaln(a + e + z, b + c + m - z) + betaln(a1 + c, b1 + m - z) + betaln(a2 + e, b2 + z)
         )
-        total += np.log(comb(m, z) @ np.exp(logs - betaln(a, b) - betaln(a1, b1) - betaln(a2, b2)))
-    return total
+        logs -= betaln(a, b) + betaln(a1, b1) + betaln(a2, b2)
+        yield logs - betaln(z + 1, m - z + 1) - np.log(m + 1)
+
+
+def slow_log_likelihood(counts, values):
+    return sum(map(logsumexp, slow_log_terms(counts, values)))
 
 
 def uniform(ranks):
@@ -60,6 +64,38 @@ def test_the_collapsed_likelihood_and_its_gradient(seed):
     up, down = (model.log_likelihood(theta + step * np.eye(6)) for step in (1e-5, -1e-5))
     assert gradient[0] == pytest.approx((up - down) / 2e-5, abs=1e-4)
     assert reverse_conditioning(reverse_conditioning(theta)) == pytest.approx(theta)
+
+
+@pytest.mark.parametrize("items", [30, 300, 5000])
+def test_a_long_study_gets_what_the_sum_over_every_count_gives(items):
+    rng = np.random.default_rng(items)
+    assigned = rng.integers(items // 2, items + 1, 5)
+    errors, correct, skipped = rng.multinomial(assigned, rng.dirichlet([1, 8, 4], 5)).T
+    model = Collapsed(counts := Counts(errors, correct, skipped, 0 * errors))
+    for log_tau in -1, 3, 12:
+        theta = on_ridge(counts, rng.normal(0, 2, 1), np.full((1, 3), min(log_tau, 6.0)))
+        theta[0, 1] = log_tau
+        values = natural(theta[0])
+        value, gradient = model.with_gradient(theta)
+        assert value[0] == pytest.approx(slow_log_likelihood(counts, values), abs=1e-3)
+        up, down = (model.log_likelihood(theta + step * np.eye(6)) for step in (1e-5, -1e-5))
+        assert gradient[0] == pytest.approx((up - down) / 2e-5, abs=1e-3, rel=1e-5)
+        hidden = [softmax(t) @ np.arange(len(t)) for t in slow_log_terms(counts, values)]
+        means = (values[0] * values[1] + errors + hidden) / (values[1] + assigned)
+        found = model.rates(theta, np.ones(1)).mean[0, counts.groups.member]
+        assert found == pytest.approx(means, rel=1e-3)
+
+
+@given(st.integers(0, 5000), st.floats(0, 1), st.floats(-20, 15))
+def test_the_short_sums_stand_for_the_long_ones(length, chance, log_x):
+    counts, weights = binomial_rule(length)
+    assert weights.min() > 0
+    assert len(counts) <= 16 + 4 * length**0.5
+    chance = round(chance, 9)
+    assert scipy.stats.binom.pmf(counts, length, chance) @ weights == pytest.approx(1, abs=3e-4)
+    offsets, weights = rising_rule(length)
+    rising = np.append(0, np.log(np.exp(log_x) + np.arange(length)).cumsum())
+    assert abs(weights @ np.log(np.exp(log_x) + offsets) - rising).max() < 1e-6
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -1,5 +1,7 @@
 """The command line. It passes options to the library and shows the results."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -28,6 +30,7 @@ def _assembled() -> App:
         "": App(
             name="probanda",
             help=_HELP,
+            help_format="plaintext",
             version=__version__,
             default_parameter=Parameter(negative=()),
             result_action="return_value",
@@ -50,6 +53,8 @@ app = _assembled()
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exit with 0 on success, 1 if a validation fails the user's criteria, and 2 on bad input."""
+    # Python's last search for garbage would take a tenth of a short command.
+    atexit.register(gc.freeze)
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

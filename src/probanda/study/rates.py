@@ -41,7 +41,9 @@ def error_rates(
         for truth in study.arms
         for treatment in TREATMENTS
     }
-    analyses = {key: _analysis(e, models, by_truth.get(e.truth)) for key, e in evidence.items()}
+    analysing = partial(_analysis, models=models, crossed_fits=by_truth)
+    analysed = parallel.run(analysing, [*evidence.values()], options.jobs, "Fitting the models")
+    analyses = dict(zip(evidence, analysed, strict=True))
     if options.diagnostics:
         keys = [key for key, analysis in analyses.items() if analysis.new_examiners]
         tasks = [(evidence[key].counts, analyses[key].models()) for key in keys]
@@ -107,8 +109,10 @@ def _bound(upper: np.ndarray) -> Bound:
     return Bound(float(upper), float(1 / upper))
 
 
-def _analysis(evidence: Evidence, models: list[Model], fit: Crossed | str | None) -> Analysis:
-    counted = _counted(evidence)
+def _analysis(
+    evidence: Evidence, models: list[Model], crossed_fits: dict[str, Crossed | str]
+) -> Analysis:
+    counted, fit = _counted(evidence), crossed_fits.get(evidence.truth)
     if not (evidence.study.examiners and counted.responses):
         reason = "totals say nothing of examiners" if counted.responses else "no item was answered"
         keys = "clustered", "new_examiners", *map(_key, models)

@@ -149,15 +149,37 @@ def full(
     )
 
 
+def empirical_bayes_placebo(counts: Counts) -> Estimate:
+    parts = [empirical_bayes_prediction(dealt) for dealt in counts.dealt(PLACEBO_DEALS)]
+    return Predictive.pooled(parts).proportion()[0]
+
+
 def empirical_bayes_prediction(counts: Counts) -> Predictive:
     model = Collapsed(counts)
     return _repeat(counts, model.rates(find_peaks(model).theta[:1], np.ones(1)))
 
 
-def full_prediction(counts: Counts, priors: Priors, rng: np.random.Generator) -> Predictive | None:
+def full_placebo(counts: Counts, priors: Priors) -> Estimate | None:
+    """It takes no seed. The deals are alike, so the ridge of the middle one starts them all."""
+    deals = counts.dealt(PLACEBO_DEALS)
+    start = full_bayes.along_ridge(Collapsed(deals[len(deals) // 2]), priors)
+    parts = []
+    for number, dealt in enumerate(deals, 1):
+        if not (part := full_prediction(dealt, priors, np.random.default_rng([0, number]), start)):
+            return None
+        parts.append(part)
+    return Predictive.pooled(parts).proportion()[0]
+
+
+def full_prediction(
+    counts: Counts,
+    priors: Priors,
+    rng: np.random.Generator,
+    start: full_bayes.Mixture | None = None,
+) -> Predictive | None:
     """Only the prediction of the full Bayes fit, from fewer draws."""
     model = Collapsed(counts)
-    draws = full_bayes.sample(model, priors, rng, PLACEBO_DRAWS).thinned(PLACEBO_DRAWS // 2)
+    draws = full_bayes.sample(model, priors, rng, PLACEBO_DRAWS, start).thinned(PLACEBO_DRAWS // 2)
     return _repeat(counts, model.rates(draws.theta, draws.weights)) if draws.converged else None
 
 

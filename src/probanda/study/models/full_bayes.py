@@ -53,10 +53,17 @@ class Draws:
 
 
 def sample(
-    model: Collapsed, priors: Priors, rng: np.random.Generator, effective: int = EFFECTIVE_DRAWS
+    model: Collapsed,
+    priors: Priors,
+    rng: np.random.Generator,
+    effective: int = EFFECTIVE_DRAWS,
+    start: "Mixture | None" = None,
 ) -> Draws:
-    """Draw until ``effective`` draws are reached and no one draw weighs much, or give up."""
-    proposals = [_along_ridge(model, priors)]
+    """Draw until ``effective`` draws are reached and no one draw weighs much, or give up.
+
+    ``start`` is the first proposal, if one is at hand from data much like these.
+    """
+    proposals = [start or along_ridge(model, priors)]
     size = max(effective, 400)
     x, log_target, log_proposals = np.empty((0, 6)), np.empty(0), np.empty(0)
     for round_ in range(1, ROUNDS + 1):
@@ -86,7 +93,7 @@ def _log_posterior(model: Collapsed, priors: Priors, x: Floats) -> Floats:
     return model.log_likelihood(theta) + log_prior
 
 
-def _along_ridge(model: Collapsed, priors: Priors) -> "_Mixture":
+def along_ridge(model: Collapsed, priors: Priors) -> "Mixture":
     """Laplace approximations to the posterior, each tethered to one station on the ridge."""
 
     def objective(points: Floats) -> tuple[Floats, Floats]:
@@ -119,10 +126,10 @@ def _along_ridge(model: Collapsed, priors: Priors) -> "_Mixture":
     curvature, axes = np.linalg.eigh(-derivative(lambda point: objective(point)[1]))
     root = derivative(reverse_conditioning).mT @ axes / np.sqrt(np.maximum(curvature, 0.3))[:, None]
     share = scipy.special.softmax(0.6 * (value + np.linalg.slogdet(root)[1]))
-    return _Mixture(share, reverse_conditioning(points[:, :6]), root @ root.mT)
+    return Mixture(share, reverse_conditioning(points[:, :6]), root @ root.mT)
 
 
-class _Mixture:
+class Mixture:
     """Student distributions, each with a wide twin that takes a fixed part of its share."""
 
     def __init__(self, share: Floats, centre: Floats, scale: Floats) -> None:
@@ -139,7 +146,7 @@ class _Mixture:
     def log_density(self, x: Floats) -> Floats:
         return np.log(self._parts(x).sum(0))
 
-    def refitted(self, x: Floats, weights: Floats) -> "_Mixture":
+    def refitted(self, x: Floats, weights: Floats) -> "Mixture":
         """A few steps of weighted expectation-maximisation."""
         weights = np.minimum(weights, np.sort(weights)[-int(np.sqrt(len(x)))])
         used = weights > weights.max() * 1e-3
@@ -155,7 +162,7 @@ class _Mixture:
             scatter = (offsets * claim[:, :, None]).mT @ offsets * effective
             # Parts with few draws lean on their earlier shape.
             scale = (0.85 * scatter + 8 * self.scale) / (share * effective + 8)[:, None, None]
-            fit = _Mixture(share + 0.003, centre, scale)
+            fit = Mixture(share + 0.003, centre, scale)
         return fit
 
     def _parts(self, x: Floats) -> Floats:

@@ -1,17 +1,11 @@
 """Fitting the non-ignorable model and its placebo, which never appear without each other."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
-from probanda import parallel
 from probanda.stats.estimate import Estimate
-from probanda.study.data.counts import Counts
 from probanda.study.models import fits
-from probanda.study.models.predictive import Predictive
-from probanda.study.models.priors import Priors
 from probanda.study.models.protocol import UNCONVERGED, Evidence, NotApplicable
 
 
@@ -35,37 +29,18 @@ class NonIgnorable:
     empirical: bool
 
     def fit(self, evidence: Evidence) -> dict[str, Estimate]:
-        counts, options = evidence.counts, evidence.options
+        counts, names, priors = evidence.counts, evidence.study.examiners, evidence.priors
         if obstacle := fits.nonignorable_obstacle(counts):
             raise NotApplicable(obstacle)
-        names, priors = evidence.study.examiners, evidence.priors
-        work = partial(self._fit_deal, names=names, priors=priors, seed=options.seed)
-        deals = list(enumerate([counts, *counts.dealt(fits.PLACEBO_DEALS)]))
-        fit, *rest = parallel.run(work, deals, options.jobs, "Fitting the non-ignorable model")
-        placebos = [part for part in rest if isinstance(part, Predictive)]
-        if not isinstance(fit, fits.ModelFit) or len(placebos) < len(rest):
-            raise NotApplicable(UNCONVERGED)
-        placebo, _ = Predictive.pooled(placebos).proportion()
-        suffix = "_eb" if self.empirical else ""
-        return {f"nonignorable{suffix}": fit, f"placebo{suffix}": placebo}
-
-    def _fit_deal(
-        self, task: tuple[int, Counts], names: Sequence[str], priors: Priors, seed: int
-    ) -> fits.ModelFit | Predictive | None:
-        """Deal 0 is the data as they are. A placebo does not depend on the seed."""
-        deal, counts = task
         if self.empirical:
-            return (
-                fits.empirical_bayes_prediction(counts)
-                if deal
-                else fits.empirical_bayes(counts, names)
-            )
-        rng = np.random.default_rng([0 if deal else seed, deal])
-        return (
-            fits.full_prediction(counts, priors, rng)
-            if deal
-            else fits.full(counts, names, priors, rng)
-        )
+            return {
+                "nonignorable_eb": fits.empirical_bayes(counts, names),
+                "placebo_eb": fits.empirical_bayes_placebo(counts),
+            }
+        fit = fits.full(counts, names, priors, np.random.default_rng([evidence.options.seed, 0]))
+        if not (fit and (placebo := fits.full_placebo(counts, priors))):
+            raise NotApplicable(UNCONVERGED)
+        return {"nonignorable": fit, "placebo": placebo}
 
 
 MODELS = (NonIgnorable("nonignorable", False), NonIgnorable("nonignorable-eb", True))
