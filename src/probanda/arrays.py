@@ -14,6 +14,8 @@ Bools = NDArray[np.bool_]
 Texts = NDArray[np.object_]
 
 LN10 = float(np.log(10))
+# Arrays of this many numbers stay in a core's cache.
+IN_CACHE = 1 << 16
 
 
 def vector(values: ArrayLike, what: str, *, allow_infinite: bool = False) -> Floats:
@@ -63,6 +65,24 @@ def squared_distances(a: Floats, b: Floats) -> Floats:
     squares += (a**2).sum(1)[:, None]
     squares += (b**2).sum(1)
     return np.maximum(squares, 0, out=squares)
+
+
+def stretches(edges: Floats, items: Floats) -> Ints:
+    """Which stretch between its feature's sorted ``edges`` each value of ``items`` lies in.
+
+    The result indexes, flattened, any table with a row for each feature and one more column than
+    ``edges``. All features are searched at once, which is much faster than one by one.
+    """
+    features, count = edges.shape
+    starts = np.pad(edges, ((0, 0), (1, 0))).ravel()
+    found = np.tile(np.arange(features) * (count + 1), (len(items), 1))
+    for rows in blocks(len(items), IN_CACHE // 4 // features):
+        place, values, left = found[rows], items[rows], count + 1
+        while left > 1:
+            half = left // 2
+            place += half * (starts[half:].take(place) <= values)
+            left -= half
+    return found
 
 
 def row_order(keys: Iterable[np.ndarray]) -> Ints:

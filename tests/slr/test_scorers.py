@@ -4,13 +4,16 @@ import pytest
 from helpers import items, measured
 from hypothesis import given
 from hypothesis import strategies as st
+from numpy.linalg import norm
 from scipy.spatial.distance import cdist
 from scipy.stats import multivariate_normal
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.neighbors import KNeighborsClassifier
 
 from probanda import InputError, slr
+from probanda.arrays import stretches
 from probanda.slr.data.measurements import ItemPairs, Measurements
+from probanda.slr.scorers.fusion import ItemViews
 from probanda.slr.scorers.simple import Distance
 from probanda.slr.scorers.trees import Trees
 from probanda.slr.scorers.two_level import TwoLevel
@@ -159,3 +162,54 @@ def test_nested_replicates_are_averaged_and_logs_taken():
     assert nested.calibrations[0].calibrator.curve == pytest.approx(
         plain.calibrations[0].calibrator.curve, abs=1e-6
     )
+
+
+@given(st.integers(0, 2**32), st.integers(1, 6), st.integers(1, 40))
+def test_searching_all_features_at_once_finds_what_numpy_does(seed, features, count):
+    rng = np.random.default_rng(seed)
+    edges, values = (
+        np.sort(rng.integers(9, size=(features, count))),
+        rng.integers(-1, 10, (30, features)),
+    )
+    slow = [row.searchsorted(column, "right") for row, column in zip(edges, values.T, strict=True)]
+    found = stretches(1.0 * edges, 1.0 * values) - (count + 1) * np.arange(features)
+    assert found.T.tolist() == np.array(slow).tolist()
+
+
+def slow_views(views, x, y):
+    def stable(item):
+        made = views.stabiliser
+        pieces = zip(made.logs(item), made.knots, made.values, made.end_slopes, strict=True)
+        return -views.origin + [
+            np.interp(v, knots, values) + ends @ [min(v - knots[0], 0), max(v - knots[-1], 0)]
+            for v, knots, values, ends in pieces
+        ]
+
+    def rarity(item):
+        nearest = np.sort(norm((views.landmarks - item) @ views.within, axis=1))[:3]
+        near = (abs(views.landmarks - item) < 2).sum(0)
+        sparse = -np.log((near + 3) / len(views.landmarks)).mean()
+        found = np.log1p(nearest).mean(), np.log1p(norm(item @ views.between) ** 2), sparse
+        return np.minimum(found, views.rarest)
+
+    gap = (stable(x) - stable(y)) / np.sqrt(2)
+    whitened = np.sign(gap) * 3 * np.sqrt(np.log1p(gap**2 / 9)) @ views.within
+    without = [whitened - row * (row @ whitened) / (row @ row) for row in views.within]
+    sizes = sorted(abs(gap), reverse=True) * 2
+    lengths = [norm(gap @ views.within), norm(whitened), min(map(norm, without))]
+    lengths += [norm(gap @ views.between), *sizes[:2]]
+    means = np.log1p(gap**2 / 3).mean(), np.log1p(abs(gap)).mean()
+    return [*np.log1p(lengths), *means, *(rarity(stable(x)) + rarity(stable(y))) / 2]
+
+
+@pytest.mark.parametrize("features", [1, 2, 7])
+def test_the_default_views_match_their_definitions(features):
+    rng = np.random.default_rng(features)
+    source = np.repeat(np.arange(30), 3)
+    values = np.exp(rng.normal(size=(30, features))[source] + rng.normal(0, 0.2, (90, features)))
+    values[:, 0] = values[:, 0].round()
+    views = ItemViews.fit(Measurements(values, source), rng)
+    x, y = np.vstack([values[:5], 9 * values[5:8]]), np.vstack([values[:4], -values[4:6]])
+    pairs = ItemPairs.crossed(x, y)
+    slow = [slow_views(views, *pair) for pair in zip(*pairs.sides(), strict=True)]
+    assert views(pairs) == pytest.approx(np.array(slow), abs=1e-6)

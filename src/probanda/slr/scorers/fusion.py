@@ -6,7 +6,17 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from probanda.arrays import Bools, Floats, blocks, bounded, scale_of, squared_distances, thinning
+from probanda.arrays import (
+    IN_CACHE,
+    Bools,
+    Floats,
+    blocks,
+    bounded,
+    scale_of,
+    squared_distances,
+    stretches,
+    thinning,
+)
 from probanda.slr.data.measurements import ItemPairs, Measurements
 from probanda.slr.data.score_table import ScoreTable
 from probanda.slr.scorers.forest_views import ForestViews
@@ -20,8 +30,6 @@ TREES = 100
 MOST_LANDMARKS, MOST_PROBES, NEIGHBOURS = 600, 600, 3
 # A source is near an item in one feature if within this many mean deviations of it.
 NEAR = 2
-# Arrays of this many numbers stay in a core's cache.
-IN_CACHE = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -63,38 +71,47 @@ class ItemViews:
 
     def __call__(self, contrast: ItemPairs) -> Floats:
         x, y = (bounded(self.stabiliser(side) - self.origin) for side in (contrast.x, contrast.y))
-        rarity = (self._rarity(x)[contrast.left] + self._rarity(y)[contrast.right]) / 2
+        of_x, of_y = self._rarity(x).T / 2, self._rarity(y).T / 2
         # What is linear in the items is done once for each, and not for each pair.
-        x, y = x / contrast.noise, y / contrast.noise
-        sides = [(x, y), (x @ self.within, y @ self.within), (x @ self.between, y @ self.between)]
-        distances = np.empty((len(contrast), 8))
-        for rows in blocks(len(contrast), IN_CACHE // x.shape[1]):
+        x, y = (np.vstack([side.T, self._axes @ side.T]) / contrast.noise for side in (x, y))
+        features, axes = self.within.shape
+        views = np.empty((len(self.SIGNS), len(contrast)))
+        for rows in blocks(len(contrast), IN_CACHE // 2 // features):
             left, right = contrast.left[rows], contrast.right[rows]
-            gaps = (a.take(left, 0) - b.take(right, 0) for a, b in sides)
-            distances[rows] = np.transpose(self._distances(*gaps))
-        return np.hstack([distances, rarity])
+            gaps = np.split(x.take(left, 1) - y.take(right, 1), [features, features + axes])
+            views[:8, rows] = self._distances(*gaps)
+            views[8:, rows] = of_x.take(left, 1) + of_y.take(right, 1)
+        return views.T
 
     def _distances(self, gap: Floats, within: Floats, between: Floats) -> list[Floats]:
-        """Replicates now and then differ much in one feature, so most of these allow for that."""
-        size, square = np.sort(abs(gap), axis=1), gap * gap
+        """Replicates now and then differ much in one feature, so most of these allow for that.
+
+        Here each pair is a column, as sums down columns are much the faster.
+        """
+        size, square = abs(gap), gap * gap
         tempered = np.copysign(3 * np.sqrt(np.log1p(square / 9)), gap)
-        whitened = tempered @ self.within
+        whitened = self.within.T @ tempered
         # What the squared distance would lose without each feature.
-        pull = whitened @ self._directions
-        trimmed = np.sqrt(np.maximum(_length(whitened) ** 2 - (pull * pull).max(1), 0))
-        lengths = [
-            _length(within),
-            _length(whitened),
-            trimmed,
-            _length(between),
-            size[:, -1],
-            size[:, -min(2, size.shape[1])],
-        ]
+        pull, length = self._directions @ whitened, _length(whitened)
+        trimmed = np.sqrt(np.maximum(length**2 - (pull * pull).max(0), 0))
+        lengths = [_length(within), length, trimmed, _length(between), *_two_largest(size)]
         return [*map(np.log1p, lengths), _mean_log1p(square / 3), _mean_log1p(size)]
+
+    @property
+    def _axes(self) -> Floats:
+        return np.vstack([self.within.T, self.between.T])
 
     @cached_property
     def _directions(self) -> Floats:
-        return (self.within / np.maximum(_length(self.within), 1e-300)[:, None]).T
+        return self.within / np.maximum(_length(self.within.T), 1e-300)[:, None]
+
+    @cached_property
+    def _sparseness(self) -> tuple[Floats, Floats]:
+        """Where in each feature the number of near sources changes, and how few they then are."""
+        edges = np.hstack([self.landmarks.T - NEAR, self.landmarks.T + NEAR])
+        order, count = np.argsort(edges), len(self.landmarks)
+        near = np.pad(np.where(order < count, 1, -1).cumsum(1), ((0, 0), (1, 0)))
+        return np.take_along_axis(edges, order, 1), -np.log((near + NEIGHBOURS) / count)
 
     def _rarity(self, items: Floats, own: Bools | None = None) -> Floats:
         """How far each item is from the nearest sources but its ``own``, how far from the centre,
@@ -107,14 +124,9 @@ class ItemViews:
                 gaps[own[rows]] = np.inf
             gaps.partition(count - 1)
             lonely[rows] = np.log1p(np.sqrt(gaps[:, :count])).mean(1)
-        remote = np.log1p(_length(items @ self.between) ** 2)
-        near = np.array(
-            [
-                means.searchsorted(values + NEAR) - means.searchsorted(values - NEAR)
-                for means, values in zip(np.sort(self.landmarks.T), items.T, strict=True)
-            ]
-        )
-        sparse = -np.log((near + NEIGHBOURS) / len(landmarks)).mean(0)
+        remote = np.log1p(_length(self.between.T @ items.T) ** 2)
+        edges, sparseness = self._sparseness
+        sparse = sparseness.take(stretches(edges, items)).mean(1)
         return np.minimum(np.column_stack([lonely, remote, sparse]), self.rarest)
 
 
@@ -185,17 +197,24 @@ def _discriminants(stable: Measurements) -> tuple[Floats, Floats]:
     return white @ axes[:, spread > 0], spread[spread > 0]
 
 
-def _mean_log1p(rows: Floats) -> Floats:
-    """One logarithm of a product serves a whole row, unless the product overflows."""
+def _mean_log1p(columns: Floats) -> Floats:
+    """One logarithm of a product serves a whole column, unless the product overflows."""
     with np.errstate(over="ignore"):
-        totals = np.log((1 + rows).prod(1))
-    huge = np.isinf(totals)
-    totals[huge] = np.log1p(rows[huge]).sum(1)
-    return totals / rows.shape[1]
+        totals = np.log((1 + columns).prod(0))
+    if (huge := np.isinf(totals)).any():
+        totals[huge] = np.log1p(columns[:, huge]).sum(0)
+    return totals / len(columns)
 
 
-def _length(rows: Floats) -> Floats:
-    return np.sqrt(np.einsum("ij,ij->i", rows, rows))
+def _two_largest(sizes: Floats) -> tuple[Floats, Floats]:
+    largest = sizes.max(0)
+    smaller = sizes < largest
+    alone = smaller.sum(0, dtype=np.int16) == max(len(sizes) - 1, 1)
+    return largest, np.where(alone, (sizes * smaller).max(0), largest)
+
+
+def _length(columns: Floats) -> Floats:
+    return np.sqrt(np.einsum("ij,ij->j", columns, columns))
 
 
 LEARNERS = (

@@ -160,12 +160,14 @@ def empirical_bayes_prediction(counts: Counts) -> Predictive:
 
 
 def full_placebo(counts: Counts, priors: Priors) -> Estimate | None:
-    """It takes no seed. The deals are alike, so the ridge of the middle one starts them all."""
+    """It takes no seed. The deals are alike, so one ridge nearly always starts them all."""
     deals = counts.dealt(PLACEBO_DEALS)
     start = full_bayes.along_ridge(Collapsed(deals[len(deals) // 2]), priors)
     parts = []
     for number, dealt in enumerate(deals, 1):
-        if not (part := full_prediction(dealt, priors, np.random.default_rng([0, number]), start)):
+        rng = np.random.default_rng([0, number])
+        part = full_prediction(dealt, priors, rng, start) or full_prediction(dealt, priors, rng)
+        if not part:
             return None
         parts.append(part)
     return Predictive.pooled(parts).proportion()[0]
