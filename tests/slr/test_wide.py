@@ -8,7 +8,8 @@ import pytest
 from helpers import Page, measured, said
 
 from benchmarks.inputs import binned, spectra
-from probanda import InputError, slr
+from probanda import InputError, slr, tables
+from probanda.slr.data.measurements import Measurements
 from probanda.slr.data.reduction import Reduction
 
 POINTS, NOISE = 1200, 0.05
@@ -37,7 +38,7 @@ def test_one_narrow_peak_counts_against_the_same_source(sign):
     peak = table(1).columns[700]
     lrs, where = matches(system(), lambda rows: rows.with_columns(pl.col(peak) + sign * 40 * NOISE))
     assert lrs.max() < 0
-    assert set(where) == {"a narrow peak in 2201.50 to 2558.80"}
+    assert set(where) == {"a narrow peak in 2381.65 to 2558.80"}
 
 
 def test_a_peak_where_every_spectrum_was_flat_counts_too():
@@ -49,6 +50,60 @@ def test_a_peak_where_every_spectrum_was_flat_counts_too():
         for h in (0.0, 3.0)
     )
     assert usual.log10_lr > 0 > peaked.log10_lr
+
+
+@pytest.mark.parametrize("width", [1, 3, 8])
+def test_a_higher_peak_never_gains_support_wherever_it_stands(width):
+    lrs = []
+    places = np.random.default_rng(width).integers(POINTS, size=(15, 1))
+    peaks = np.exp(-(((np.arange(POINTS) - places) / width) ** 2) / 2)
+    known, questioned = (table(1)[start:30:2].drop("source").to_numpy() for start in (0, 1))
+    known, questioned = (
+        each / np.linalg.norm(each, axis=1)[:, None] for each in (known, questioned)
+    )
+    peaks *= np.sign((peaks * (questioned - known)).sum(1, keepdims=True))
+    for height in 0, 0.1, 0.5, 2, 1000:
+        added = pl.DataFrame(height * peaks, table(1).columns[:-1]).with_columns(source=0)
+        lrs.append(matches(system(), lambda rows, added=added: rows + added)[0])
+    assert (np.maximum(lrs[1:], 0) <= np.maximum(lrs[:-1], 0) + np.log10(2)).all()
+    assert np.max(lrs[3:]) < 0
+
+
+@pytest.mark.parametrize("factor", [0, 1e-3, 1e3, -1])
+def test_spectra_unlike_any_seen_get_no_support_even_against_themselves(factor):
+    odd = table(1).head(1).with_columns(pl.exclude("source") * factor)
+    found = system().evaluate(known=odd, questioned=odd)
+    assert found.log10_lr <= 0
+    assert found.outlying.all()
+
+
+def test_each_feature_may_have_a_unit_of_its_own():
+    units = 10.0 ** np.random.default_rng(0).integers(-3, 4, POINTS)
+
+    def converted(rows):
+        values = pl.DataFrame(rows.drop("source").to_numpy() * units, rows.columns[:-1])
+        return values.with_columns(rows["source"])
+
+    known, questioned = table(1).head(1), table(1).slice(1, 6)
+    found = slr.fit(converted(table(0))).evaluate(
+        known=converted(known), questioned=converted(questioned)
+    )
+    expected = system().evaluate(known=known, questioned=questioned)
+    assert found.log10_lr == pytest.approx(expected.log10_lr, abs=1e-3)
+
+
+def test_bins_are_narrow_where_sources_differ_and_relative_where_that_helps():
+    rng, source = np.random.default_rng(0), np.repeat(np.arange(40), 3)
+    values = 50 + rng.normal(size=(120, 3000))
+    values[:, 1500:1600] += np.repeat(rng.normal(0, 5, (40, 20)), 5, axis=1)[source]
+    names = [*map(str, range(3000))]
+    steady = Reduction.fit(Measurements(values, source), names)
+    assert set(range(1500, 1600, 5)) <= set(steady.starts)
+    assert np.diff(steady.starts).max() > 20
+    amounts = rng.lognormal(0, 0.3, (120, 1))
+    assert len(Reduction.fit(Measurements(values * amounts, source), names).relative) > 100
+    own = rng.lognormal(0, 0.3, (40, 1))[source]
+    assert len(Reduction.fit(Measurements(values * own, source), names).relative) == 0
 
 
 def test_no_reduction_sees_the_sources_that_it_is_tested_on(monkeypatch):
@@ -78,7 +133,6 @@ def test_spectra_cost_no_more_than_when_binned():
 
 
 def test_embeddings_without_any_structure_stay_calibrated():
-    """Components that fit only their own sources would make new sources look alike."""
     fitted, new = (measured(60, 2, np.random.default_rng(s), 600, 0.8) for s in (0, 1))
     result = slr.validate(fitted, test=new)
     assert result.passed
@@ -94,3 +148,23 @@ def test_a_specific_source_and_what_is_refused():
     hidden = window.head(1).with_columns(pl.lit("<0.1").alias(window.columns[0]))
     with pytest.raises(InputError, match="no non-detects"):
         system().evaluate(known=window.head(1), questioned=hidden)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [{}, {"separator": ";", "decimal_comma": True}, {"separator": "\t", "float_precision": 3}],
+)
+def test_a_wide_file_is_read_whatever_its_decimal_mark_and_a_bad_cell_is_named(form, tmp_path):
+    rows = measured(8, 2, np.random.default_rng(0), 120).with_columns(
+        (pl.exclude("source") + 50).round(3)
+    )
+    rows = rows.with_columns(x7=(pl.col("x7") * 100).cast(int))
+    path = tmp_path / "wide.csv"
+    rows.write_csv(path, **form)
+    names = rows.drop("source").columns
+    table = tables.read(path).with_numbers(names)
+    assert table.frame[names].to_numpy() == pytest.approx(rows[names].to_numpy(), abs=1e-9)
+    odd = '"1.339"' if form.get("decimal_comma") else '"1,339"'
+    path.write_text(rows.with_columns(x7=pl.lit("ODD")).write_csv(**form).replace("ODD", odd))
+    with pytest.raises(InputError, match=r"row 2, column 'x7': '1.339' is ambiguous"):
+        slr.fit(path, scorer="euclidean")

@@ -143,9 +143,8 @@ def ragged(name: str, row: int, cells: int, expected: int) -> str:
 
 
 def blank_as_null(text: pl.Expr) -> pl.Expr:
-    bare = text.str.strip_chars(SPACE)
-    return pl.when(bare != "").then(bare)
+    return text.str.strip_chars(SPACE).replace("", None)
 
 
 def stripped(cells: pl.DataFrame) -> pl.DataFrame:
-    return cells.select(blank_as_null(pl.col(column)).alias(column) for column in cells.columns)
+    return cells.select(blank_as_null(pl.all()))

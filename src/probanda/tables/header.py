@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from statistics import median_low
 
 import polars as pl
@@ -17,6 +18,7 @@ ROW_NAME = "row name"
 SAMPLE_CELLS = 100_000
 
 
+@lru_cache(1 << 16)
 def key(text: str) -> str:
     """What identifies a heading or label, whatever its letter case, spaces and hyphens."""
     folded = unicodedata.normalize("NFKC", text).casefold()

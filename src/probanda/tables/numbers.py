@@ -47,13 +47,6 @@ def has_decimal_comma(cells: pl.Series) -> bool:
     return (looks_numeric(with_comma) & ~with_comma.str.contains(_POINT)).any()
 
 
-def is_plain(values: pl.Series) -> bool:
-    """Whether some value, such as 0.5 or 1.2345, shows that its column's points are decimal."""
-    every = values.to_numpy()
-    sure = (every % 1 != 0) & ((abs(every) < 1) | (every.round(3) != every))
-    return bool(np.isfinite(every).all() and sure.any())
-
-
 def parse(cells: pl.Series, comma_elsewhere: Callable[[], bool], separator: str) -> pl.Series:
     """Convert a column without blanks. ``comma_elsewhere`` says if its file has decimal commas."""
     plain = cells.cast(pl.Float64, strict=False)

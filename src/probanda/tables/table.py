@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import pairwise
 from pathlib import PurePath
 from typing import Self
 
@@ -88,14 +89,28 @@ class Table:
     def _by_key(self) -> dict[str, str]:
         return {key(column): column for column in self.columns}
 
-    def with_plain_numbers(self, ids: Collection[str]) -> Self:
-        """With the columns of plain decimals converted at once, which a wide table needs."""
-        if len(self.columns) < WIDE:
+    def with_numbers(self, columns: Sequence[str]) -> Self:
+        """With those of the columns that hold only numbers converted as one, if they are many.
+
+        Should they disagree on the decimal mark, each is left to be judged on its own.
+        """
+        if len(columns) < WIDE:
             return self
-        text = self.frame.select(c for c in self.columns if c not in ids).select(pl.col(str))
-        converted = text.cast(pl.Float64, strict=False)
-        plain = [c for c in converted if not c.has_nulls() and numbers.is_plain(c)]
-        return replace(self, frame=self.frame.with_columns(plain))
+        text = self.frame[columns].select(pl.col(str))
+        tried = text.select(pl.all().str.replace(",", ".").cast(pl.Float64, strict=False))
+        if not (names := [column.name for column in tried if not column.has_nulls()]):
+            return self
+        parts = []
+        for part in self._by_file:
+            cells = pl.concat(part.frame[names].get_columns())
+            if all(cells.str.contains(mark, literal=True).any() for mark in ".,"):
+                return self
+            try:
+                parts.append(part._parsed(cells).reshape(len(names), -1))
+            except numbers.BadCell:
+                return self
+        converted = pl.DataFrame(np.hstack(parts), names, orient="col")
+        return replace(self, frame=self.frame.with_columns(converted))
 
     @property
     def columns(self) -> list[str]:
@@ -235,19 +250,28 @@ class Table:
             ready = (cells if cells.dtype == pl.Float64 else cells.cast(pl.Float64)).to_numpy()
             if np.isfinite(ready).all():
                 return ready
-        values = np.empty(len(self))
-        files = self.file_codes
-        for file, separator in enumerate(self.separators):
-            # Each file has its own decimal mark.
-            start, stop = np.searchsorted(files, [file, file + 1])
-            part = replace(self, frame=self.frame[int(start) : int(stop)])
+        parts = []
+        for part in self._by_file:
             text = part.frame.get_column(column).cast(pl.String)
             try:
-                values[start:stop] = numbers.parse(text, part._decimal_commas, separator)
+                parts.append(part._parsed(text))
             except numbers.BadCell as bad:
                 place = part.at(bad.index, column)
                 raise InputError(f"{place}: {text[bad.index]!r} {bad.problem}.") from None
-        return values
+        return np.concatenate(parts)
+
+    @cached_property
+    def _by_file(self) -> list[Self]:
+        """Each file has its own decimal mark."""
+        edges = np.searchsorted(self.file_codes, range(len(self.files) + 1)).tolist()
+        return [
+            replace(self, frame=self.frame[start:stop], separators=(separator,))
+            for (start, stop), separator in zip(pairwise(edges), self.separators, strict=True)
+        ]
+
+    def _parsed(self, text: pl.Series) -> Floats:
+        """For the table of one file."""
+        return numbers.parse(text, lambda: self._decimal_commas, *self.separators).to_numpy()
 
     def counts(self, column: str) -> Ints:
         values = self.numbers(column)
@@ -292,6 +316,7 @@ class Table:
     def rows(self, chosen: Bools) -> Self:
         return replace(self, frame=self.frame.filter(chosen), left_out=None)
 
+    @cached_property
     def _decimal_commas(self) -> bool:
         return any(numbers.has_decimal_comma(c) for c in self.frame if c.dtype == pl.String)
 

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from probanda.arrays import Bools, Floats, Ints, blocks, row_order, scale_of
+from probanda.arrays import Bools, Floats, Ints, blocks, row_order, scale_of, thinning
 from probanda.capacity import CONDITIONS
 from probanda.slr.data.pairings import Pairings
 
@@ -18,6 +18,8 @@ SIZES = (1, 2, 3, 5, 10)
 DRAWS_PER_SOURCE = NEIGHBOURS = 12
 # Few sources are paired several times over, with other replicates each time.
 FEWEST_ROWS, MOST_ROUNDS = 2000, 4
+# So many features are enough to put a source's items in order.
+MOST_SORTED = 1000
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,7 @@ class Measurements:
     ) -> Self:
         """Sorting by the columns ``sort_by`` too keeps the order of the rows from mattering."""
         columns = list(range(values.shape[1]) if sort_by is None else sort_by)
+        columns = columns[thinning(len(columns), MOST_SORTED)]
         keys = [source, *values.T[columns], *([] if hidden is None else hidden.T[columns])]
         return cls(values, source, condition, hidden).rows(row_order(keys))
 

@@ -46,9 +46,8 @@ class Exhibits:
         form: Form,
     ) -> Self:
         """A file without a column of sources holds one source."""
-        table = tables.read(data, [*features.names, *source], form).with_plain_numbers(
-            [*source, *item]
-        )
+        table = tables.read(data, [*features.names, *source], form)
+        table = table.with_numbers([*filter(None, map(table.find, features.names))])
         table.refuse_summary_rows(table.columns)
         notes = list(table.notes)
         found = [name for name in source if table.optional_role(None, [name], "source")]

@@ -30,7 +30,8 @@ def load_measurements(
 ) -> Loaded:
     table, columns = _source_columns(table, options)
     (source,) = table.ids(columns)
-    table = table.with_plain_numbers([*columns, *options.item, options.by_column(table)])
+    ids = {*columns, options.by_column(table), *map(table.find, [*options.item, *_ITEMS])}
+    table = table.with_numbers([column for column in table.columns if column not in ids])
     table.refuse_summary_rows(table.columns)
     item = item_columns(
         table, columns, options.item, [options.by_column(table)], features is not None

@@ -361,12 +361,12 @@ class Background(Part):
 class Reduction(Part):
     builds = reduction.Reduction
     order: Indices
-    centre: Vector
     scale: Vector
-    width: PositiveInt
-    axes: Matrix
-    loadings: Matrix
-    noise: Vector
+    starts: Indices
+    relative: Indices
+    base: Vector
+    shape: Vector
+    heights: tuple[Vector, ...]
 
 
 class Model(Part):

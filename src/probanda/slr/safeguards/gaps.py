@@ -36,18 +36,16 @@ class Gaps:
     exceeded: float
 
     @classmethod
-    def fit(cls, data: Measurements) -> Self:
+    def fit(cls, data: Measurements, apart: int = 0) -> Self:
+        """The last ``apart`` features are of another kind, and get a bound of their own."""
         stabiliser = Stabiliser.fit(data)
         stable = Measurements(stabiliser(data.values), data.source)
         deviations = stable.deviations(robust=True)
         pairs, weights = data.neighbours()
-        x, y = stable.values[pairs.left], stable.values[pairs.right]
-        largest = (abs(x - y) / deviations).max(1)
-        most, usual = np.quantile(
-            largest, [0.9, 1 - FADING], weights=weights, method="inverted_cdf"
-        )
-        gross = GROSS * max(min(usual, LONGEST_TAIL * most), normal_bound(data))
-        raw = max(ALWAYS_GROSS, gross) * data.deviations()
+        differences = abs(stable.values[pairs.left] - stable.values[pairs.right]) / deviations
+        kinds = np.split(differences, [-apart] if apart else [], axis=1)
+        gross = np.concatenate([_gross(kind, weights, data.degrees) for kind in kinds])
+        raw = np.maximum(ALWAYS_GROSS, gross) * data.deviations()
         sizes = cls(stabiliser, gross * deviations, raw, 0.0).sizes(pairs).max(1)
         return cls(stabiliser, gross * deviations, raw, float(np.average(sizes > 1, None, weights)))
 
@@ -68,9 +66,15 @@ class Gaps:
         return np.maximum(abs(stable) / (noise * self.stable), abs(raw) / self.raw)
 
 
-def normal_bound(data: Measurements) -> float:
-    """The 99% bound under normal scatter, which few replicates are too few to show."""
-    return float(np.sqrt(2) * t_quantile(data.degrees, FADING / 2 / data.values.shape[1]))
+def _gross(differences: Floats, weights: Floats, degrees: int) -> Floats:
+    """The one bound of all these features, in deviations."""
+    features = differences.shape[1]
+    most, usual = np.quantile(
+        differences.max(1), [0.9, 1 - FADING], weights=weights, method="inverted_cdf"
+    )
+    # The 99% bound under normal scatter, which few replicates are too few to show.
+    normal = np.sqrt(2) * t_quantile(degrees, FADING / 2 / features)
+    return np.full(features, GROSS * max(min(usual, LONGEST_TAIL * most), normal))
 
 
 def ceiling(size: Floats, limits: tuple[float, float]) -> Floats:

@@ -50,18 +50,18 @@ class ItemSafeguards:
     population: Population
 
     @classmethod
-    def fit(cls, data: Measurements, gaps: Gaps | None = None) -> Self:
+    def fit(cls, data: Measurements, gaps: Gaps) -> Self:
         logs = Logs.fit(data)
         logged = Measurements(logs(data.values), data.source)
         ranges = Ranges.fit(logged.values, logged.source)
-        return cls(gaps or Gaps.fit(data), logs, ranges, Population.fit(logged))
+        return cls(gaps, logs, ranges, Population.fit(logged))
 
     @classmethod
-    def for_source(cls, population: Measurements, known: Floats) -> Self:
+    def for_source(cls, population: Measurements, known: Floats, apart: int) -> Self:
         """For one specific source, whose own scatter counts as well as the population's."""
         source = np.append(population.source, np.full(len(known), population.source[-1] + 1))
         both = Measurements(np.vstack([population.values, known]), source)
-        return cls.fit(population, Gaps.fit(both).allowing(known))
+        return cls.fit(population, Gaps.fit(both, apart).allowing(known))
 
     def guard(
         self,

@@ -1,7 +1,7 @@
 """From data to a weigher: a trained scorer, its calibrations and its safeguards."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import cast
 
 from probanda import capacity
@@ -9,9 +9,10 @@ from probanda.slr.calibration.calibration import fit_calibration
 from probanda.slr.data.loaded import Dataset
 from probanda.slr.data.measurements import Measurements, Sizes
 from probanda.slr.data.pairings import FEWEST_UNITS
-from probanda.slr.data.reduction import Reduction
+from probanda.slr.data.reduction import BANDS, Reduction
 from probanda.slr.data.score_table import ScoreTable
 from probanda.slr.safeguards import ItemSafeguards, RowSafeguards, Safeguards
+from probanda.slr.safeguards.gaps import Gaps
 from probanda.slr.scorers import Learner
 from probanda.slr.weighing.non_detects import imputed
 from probanda.slr.weighing.training import train
@@ -53,8 +54,7 @@ def fit_weighers(
     names = reduction.names(recipe.features) if reduction else recipe.features
     if isinstance(data, Measurements):
         data = imputed(reduction(data) if reduction else data)
-    scorable = replace(data, values=data.values[:, reduction.components]) if reduction else data
-    trained = train(scorable, recipe.learner, sizes, seed, jobs, nested)
+    trained = train(data, recipe.learner, sizes, seed, jobs, nested)
     if nested:
         trained.scored[sizes[0]][1].require(purpose="With a fold held out, calibration")
     usable = {
@@ -62,10 +62,12 @@ def fit_weighers(
         for each, scored in trained.scored.items()
         if each == sizes[0] or min(scored[1].supported) >= FEWEST_UNITS
     }
-    for_items = ItemSafeguards.fit(data) if isinstance(data, Measurements) else None
+    for_items = None
+    if isinstance(data, Measurements):
+        for_items = ItemSafeguards.fit(data, Gaps.fit(data, BANDS if reduction else 0))
     excluded = for_items.gaps.exceeded if for_items else 0.0
     drifts = recipe.learner.needs_sources and not nested
-    drift = trained.drift(cast(Measurements, scorable)) if drifts else 0.0
+    drift = trained.drift(cast(Measurements, data)) if drifts else 0.0
     weighers = []
     for method in recipe.calibrators:
         calibrations = tuple(

@@ -153,9 +153,6 @@ class Weigher:
 
     def score(self, pairs: ItemPairs) -> Floats:
         """The side with more replicates goes first, as it did in calibration."""
-        if self.reduction:
-            scored = self.reduction.components
-            pairs = replace(pairs, x=pairs.x[:, scored], y=pairs.y[:, scored])
         if pairs.sizes[0] < pairs.sizes[1]:
             pairs = ItemPairs(pairs.y, pairs.x, pairs.right, pairs.left, pairs.sizes[::-1])
         return apply(self.scorer, pairs)
