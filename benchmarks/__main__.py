@@ -6,7 +6,7 @@ import sys
 from importlib import import_module
 
 PARTS = "ratios", "studies", "commands", "scale", "accuracy", "coverage", "intervals"
-PARTS += "crossed", "hiding", "calibration", "baseline", "wide"
+PARTS += "crossed", "hiding", "calibration", "baseline", "wide", "pipelines", "interfaces"
 
 # Peers and Probanda alike get one thread for linear algebra.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")

@@ -33,7 +33,11 @@ def everything(jobs):
         known=table, questioned=table.gather_every(2), top=5, jobs=jobs
     )
     planned = study.plan(bound=0.05, items=[10, 20], jobs=jobs)
-    return [each.to_dict() for each in (validated, searched, planned)]
+    responses = study.simulate(examiners=25, items_same=6, items_different=6, unanswered=0.2)
+    analysed = study.analyse(responses, assigned_same=6, assigned_different=6, jobs=jobs)
+    assert analysed.false_negative.crossed
+    assert analysed.false_negative.inconclusive_correct.placebo
+    return [each.to_dict() for each in (validated, searched, planned, analysed)]
 
 
 def test_the_cluster_gives_the_serial_results(cluster, cli):
