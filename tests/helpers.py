@@ -96,7 +96,7 @@ class Page(HTMLParser):
     def handle_endtag(self, tag):
         if tag in ("td", "th"):
             self.grids[-1][-1].append("".join(self._text))
-        if tag in ("p", "li", "caption", "h3"):
+        if tag in ("p", "li", "caption", "figcaption", "h3"):
             self.paragraphs.append("".join(self._text))
 
     @property

@@ -95,6 +95,8 @@ ENGLISH = {
     "not_compared": "not compared",
     "figure_of_features": "Left: how far the questioned item lies from the known one in each "
     "feature. Right: where the two lie in the population.",
+    "figure_of_spectra": "The mean of each side's items. Below them is what remains of the "
+    "questioned one when the known one, brought to the same size, is taken away.",
     "intervals_agree": "By the conventional comparison (known mean ± {sds} SD), the items are "
     "indistinguishable.",
     "intervals_differ": "By the conventional comparison (known mean ± {sds} SD), the items "
@@ -130,6 +132,8 @@ ENGLISH = {
     "chance_unbounded": "the data cannot rule out that it is near certain",
     "figure_of_scores": "Where this case falls among comparisons whose truth is known. The LR "
     "reflects how much more often one kind of comparison gives such a score than the other.",
+    "figure_lowered": "In this case the score does not decide: the LR was lowered, for the reason "
+    "given in the finding.",
     # The limits.
     "limit_score": "The LR is score-based: it weighs a summary of how alike the items are, and can "
     "differ much from the ideal LR, which would weigh every measurement.",

@@ -6,9 +6,10 @@ import numpy as np
 import polars as pl
 import pytest
 from helpers import Page, measured, said
+from matplotlib.figure import Figure
 
 from benchmarks.inputs import binned, spectra
-from probanda import InputError, slr, tables
+from probanda import InputError, plot, slr, tables
 from probanda.slr.data.measurements import Measurements
 from probanda.slr.data.reduction import Reduction
 
@@ -101,7 +102,8 @@ def test_bins_are_narrow_where_sources_differ_and_relative_where_that_helps():
     assert set(range(1500, 1600, 5)) <= set(steady.starts)
     assert np.diff(steady.starts).max() > 20
     amounts = rng.lognormal(0, 0.3, (120, 1))
-    assert len(Reduction.fit(Measurements(values * amounts, source), names).relative) > 100
+    scaled = Reduction.fit(Measurements(values * amounts, source), names)
+    assert set(range(1500, 1600, 5)) <= set(scaled.starts[scaled.relative])
     own = rng.lognormal(0, 0.3, (40, 1))[source]
     assert len(Reduction.fit(Measurements(values * own, source), names).relative) == 0
 
@@ -121,9 +123,56 @@ def test_the_model_keeps_its_reduction_and_the_file_may_be_in_any_order(tmp_path
     shuffled = table(0).select(reversed(table(0).columns)).sample(fraction=1, shuffle=True, seed=0)
     shuffled.write_csv(tmp_path / "spectra.csv", separator=";")
     assert matches(slr.fit(tmp_path / "spectra.csv"))[0] == pytest.approx(expected, abs=1e-3)
-    found = system().evaluate(known=table(1).head(1), questioned=table(1)[1])
-    assert "the 40 largest differences of 1200 features" in Page(found, tmp_path).text
     assert "The 1,200 features are weighed as" in said(system())
+
+
+def test_a_statement_lays_the_spectra_over_each_other_and_compares_no_intervals(tmp_path):
+    window, peak = table(2, 1, 4), table(1).columns[700]
+    trace = window.tail(1).with_columns(pl.col(peak) + 3)
+    found = system().evaluate(known=window.head(3), questioned=trace)
+    text = (page := Page(found, tmp_path)).text
+    assert "The mean of each side's items." in text
+    assert page.value("Features").startswith("The 1,200 features are weighed as")
+    assert "the score does not decide: the LR was lowered" in text
+    assert "conventional comparison" not in text + said(found)
+    assert not found.evidence[0].compared
+    plot.overlay(found, ax := Figure().subplots())
+    known, questioned, rest = ax.lines
+    assert (known.get_label(), questioned.get_label()) == ("Known", "Questioned")
+    assert known.get_ydata() == pytest.approx(window.head(3).drop("source").mean().row(0))
+    assert rest.get_xdata()[rest.get_ydata().argmax()] == float(peak)
+    plain = system().evaluate(known=window.head(3), questioned=window.tail(1))
+    assert "does not decide" not in Page(plain, tmp_path).text
+
+
+def test_a_case_is_read_as_instruments_and_spreadsheets_save_it(tmp_path):
+    known, trace = table(1).head(1), table(1)[1].drop("source")
+    expected = system().evaluate(known=known, questioned=trace).score
+    for rename in (lambda name: f"{float(name):g}"), (lambda name: f"X{name}"):
+        assert system().evaluate(known=known, questioned=trace.rename(rename)).score == expected
+    path = tmp_path / "trace.csv"
+    trace.select(pl.all() + 5).transpose(include_header=True).write_csv(path, include_header=False)
+    found = system().evaluate(known=known, questioned=path, layout="transposed")
+    assert found.evidence[0].features[9].questioned == pytest.approx(trace[0, 9] + 5)
+    with pytest.raises(InputError, match=r"lacks 1,200 of the 1,200 features.* resample"):
+        system().evaluate(known=known, questioned=trace.rename(lambda name: f"{name}5"))
+
+
+def test_a_check_sees_a_shift_of_the_axis_and_no_drift_without_one():
+    new = table(3, 30)
+    assert "No feature has drifted." in said(system().check(new))
+    shifted = new.with_columns(pl.DataFrame(np.roll(new[:, :-1], 3, 1), new.columns[:-1]))
+    assert "have drifted" in said(system().check(shifted))
+
+
+@pytest.mark.parametrize("sources", [12, 30])
+def test_bins_do_not_follow_the_noise_of_the_sources_that_calibrate(sources):
+    noise = pl.DataFrame(10 + np.random.default_rng(0).normal(size=(2 * sources + 80, 600)))
+    noise = noise.with_columns(source=pl.int_range(pl.len()) // 2)
+    fitted, new = slr.fit(noise.head(2 * sources)), noise.tail(80)
+    found = fitted.evaluate(known=new.gather_every(2), questioned=new.gather_every(2, 1))
+    same = found.known == found.questioned
+    assert slr.cllr(found.log10_lr[same], found.log10_lr[~same]) < 1.05
 
 
 def test_spectra_cost_no_more_than_when_binned():
@@ -163,8 +212,31 @@ def test_a_wide_file_is_read_whatever_its_decimal_mark_and_a_bad_cell_is_named(f
     rows.write_csv(path, **form)
     names = rows.drop("source").columns
     table = tables.read(path).with_numbers(names)
-    assert table.frame[names].to_numpy() == pytest.approx(rows[names].to_numpy(), abs=1e-9)
+    assert table.frame.dtypes.count(pl.Float64) > 110
+    read = np.column_stack([table.numbers(name) for name in names])
+    assert read == pytest.approx(rows[names].to_numpy(), abs=1e-9)
     odd = '"1.339"' if form.get("decimal_comma") else '"1,339"'
     path.write_text(rows.with_columns(x7=pl.lit("ODD")).write_csv(**form).replace("ODD", odd))
     with pytest.raises(InputError, match=r"row 2, column 'x7': '1.339' is ambiguous"):
         slr.fit(path, scorer="euclidean")
+
+
+@pytest.mark.parametrize("features", [20, 150])
+def test_other_columns_do_not_settle_what_one_column_leaves_ambiguous(features, tmp_path):
+    counts, path = np.random.default_rng(0).integers(700, 1400, (20, features)), tmp_path / "a.csv"
+
+    def fitted(cell, last):
+        rows = [[f"s{i // 2}", *map(cell, row), last(i)] for i, row in enumerate(counts)]
+        header = ["source", *(f"x{i}" for i in range(features)), "last"]
+        path.write_text("\n".join("\t".join(row) for row in [header, *rows]))
+        return slr.fit(path, scorer="euclidean")
+
+    def with_commas(count):
+        return str(count / 100).replace(".", ",")
+
+    with pytest.raises(InputError, match=r"column 'x0'.* is ambiguous"):
+        fitted(lambda count: f"{count:,}".replace(",", "."), lambda _: "20240105")
+    with pytest.raises(InputError, match=r"column 'last'.* is ambiguous"):
+        fitted(with_commas, lambda i: "<1.000" if i == 3 else f"2.{200 + i * i % 17}")
+    read = fitted(with_commas, lambda i: "<1,000" if i == 3 else f"2,{200 + i * i % 17}")
+    assert read.background.logs.undo(read.background.at(0.5))[-1] == pytest.approx(2.2, abs=0.1)

@@ -1,5 +1,5 @@
 from .calibration import case_scores, curve, scores
-from .evidence import differences, places
+from .evidence import differences, overlay, places
 from .performance import bayes_error, det, ece, pav, tippett
 from .pooling import forest
 from .simulation import (
@@ -39,6 +39,7 @@ __all__ = [
     "information",
     "items",
     "log_ratio",
+    "overlay",
     "pav",
     "places",
     "profile",

@@ -80,6 +80,41 @@ def places(evaluation: Evaluation, ax: Axes, index: int = 0) -> None:
     style.legend(ax)
 
 
+def overlay(evaluation: Evaluation, ax: Axes, index: int = 0) -> None:
+    """The known and the questioned spectrum, and below them their difference at equal size.
+
+    Parameters
+    ----------
+    evaluation
+        The result of a case of measurements.
+    ax
+        The Matplotlib axis to draw on.
+    index
+        Which of its comparisons to show.
+
+    Examples
+    --------
+    >>> system = slr.fit("simulated-glass.csv")
+    >>> found = system.evaluate(known="simulated-known.csv", questioned="simulated-trace.csv")
+    >>> plot.overlay(found, plt.gca())
+    """
+    features = evaluation.evidence[index].features
+    try:
+        x, label = np.array([each.feature.replace(",", ".") for each in features], float), "Feature"
+    except ValueError:
+        x, label = np.arange(len(features)) + 1.0, "Feature, by its place in the file"
+    order = np.argsort(x)
+    known, questioned = np.array([(each.known_mean, each.questioned) for each in features])[order].T
+    rest = questioned - known * np.linalg.lstsq(known[:, None], questioned)[0]
+    both = np.concatenate([known, questioned])
+    rest += both.min() - rest.max() - np.ptp(both) / 20
+    ax.plot(x[order], known, color=style.BLUE, linewidth=0.9, label="Known")
+    ax.plot(x[order], questioned, color=style.ORANGE, linewidth=0.6, label="Questioned")
+    ax.plot(x[order], rest, color=style.GREY, linewidth=0.6, label="Difference, moved down")
+    ax.set(xlabel=label, ylabel="Value")
+    style.legend(ax)
+
+
 def _rows(evaluation: Evaluation, index: int, ax: Axes) -> list[Measured]:
     features = evaluation.evidence[index].in_order[:FEW_FEATURES]
     names = [style.label(each.feature, 16) for each in features]

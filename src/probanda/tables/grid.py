@@ -112,8 +112,8 @@ def _separator(text: bytes) -> str:
         return [row for row in rows if len(row) == usual[0][0]]
 
     found = {separator: regular_rows(separator) for separator in "\t;|,"}
-    # Commas that stand only between digits are decimal commas: a header would have others.
-    if not any(re.search(r"\D,|,\D", ",".join(row)) for row in found[","]):
+    # Commas that stand only between digits are decimal commas, unless points stand on both sides.
+    if not any(re.search(r"\D,|,\D|\.\d+,\d+\.", ",".join(row)) for row in found[","]):
         del found[","]
     best = max(found, key=lambda separator: len(found[separator]))
     lines = [line for line in islice(io.BytesIO(text), SAMPLE_ROWS) if line.strip()]

@@ -47,6 +47,14 @@ def has_decimal_comma(cells: pl.Series) -> bool:
     return (looks_numeric(with_comma) & ~with_comma.str.contains(_POINT)).any()
 
 
+def may_be_grouped(values: pl.Series) -> bool:
+    """Whether whole numbers under 1000 stand among others such as 1.219, and no others do."""
+    sizes = abs(values.to_numpy())
+    parts = sizes[sizes % 1 != 0] if np.isfinite(sizes).all() else sizes[:0]
+    mixed = 0 < len(parts) < len(sizes) and sizes.max() < 1000
+    return bool(mixed and parts.min() > 1 and (parts.round(3) == parts).all())
+
+
 def parse(cells: pl.Series, comma_elsewhere: Callable[[], bool], separator: str) -> pl.Series:
     """Convert a column without blanks. ``comma_elsewhere`` says if its file has decimal commas."""
     plain = cells.cast(pl.Float64, strict=False)

@@ -1,5 +1,6 @@
 """A table of text cells whose every value can be traced to its file and row."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -21,7 +22,7 @@ from probanda.tables.header import ROW, key
 from probanda.tables.margins import PERHAPS_SUMMARY, SUMMARY
 
 FILE = " file"
-WIDE = 100
+MANY_COLUMNS = 100
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,8 @@ class Table:
     notes: tuple[str, ...] = ()
     # The rows that did not meet the user's conditions.
     left_out: "Table | None" = None
+    # For each file, whether the columns that ``with_numbers`` converted had decimal commas.
+    had_commas: tuple[bool, ...] = ()
 
     def __len__(self) -> int:
         return self.frame.height
@@ -89,28 +92,38 @@ class Table:
     def _by_key(self) -> dict[str, str]:
         return {key(column): column for column in self.columns}
 
+    @cached_property
+    def _by_number(self) -> dict[float | None, str]:
+        """A spreadsheet writes the heading 4000.00 as 4000, and R as X4000.00."""
+        numbered = {_number(column): column for column in self.columns}
+        return {n: c for n, c in numbered.items() if n is not None and len(numbered) > MANY_COLUMNS}
+
     def with_numbers(self, columns: Sequence[str]) -> Self:
         """With those of the columns that hold only numbers converted as one, if they are many.
 
         Should they disagree on the decimal mark, each is left to be judged on its own.
         """
-        if len(columns) < WIDE:
+        if len(columns) < MANY_COLUMNS:
             return self
         text = self.frame[columns].select(pl.col(str))
         tried = text.select(pl.all().str.replace(",", ".").cast(pl.Float64, strict=False))
-        if not (names := [column.name for column in tried if not column.has_nulls()]):
+        # Only its own column can show whether 1.219, among whole numbers, has grouped digits.
+        names = [c.name for c in tried if not (c.has_nulls() or numbers.may_be_grouped(c))]
+        if not names:
             return self
-        parts = []
+        parts, commas = [], []
         for part in self._by_file:
             cells = pl.concat(part.frame[names].get_columns())
-            if all(cells.str.contains(mark, literal=True).any() for mark in ".,"):
+            point, comma = (cells.str.contains(mark, literal=True).any() for mark in ".,")
+            if point and comma:
                 return self
             try:
                 parts.append(part._parsed(cells).reshape(len(names), -1))
             except numbers.BadCell:
                 return self
-        converted = pl.DataFrame(np.hstack(parts), names, orient="col")
-        return replace(self, frame=self.frame.with_columns(converted))
+            commas.append(comma and part._decimal_commas)
+        converted = map(pl.Series, names, np.hstack(parts))
+        return replace(self, frame=self.frame.with_columns(converted), had_commas=(*commas,))
 
     @property
     def columns(self) -> list[str]:
@@ -132,8 +145,8 @@ class Table:
 
     def find(self, *names: str) -> str | None:
         """The column with the first of these names that the table has."""
-        by_key = self._by_key
-        return next((by_key[key(name)] for name in names if key(name) in by_key), None)
+        found = (self._by_key.get(key(n)) or self._by_number.get(_number(n)) for n in names)
+        return next(filter(None, found), None)
 
     def column(self, *names: str, option: str | None = None) -> str:
         """Like ``find``, for a column that must be there."""
@@ -265,8 +278,13 @@ class Table:
         """Each file has its own decimal mark."""
         edges = np.searchsorted(self.file_codes, range(len(self.files) + 1)).tolist()
         return [
-            replace(self, frame=self.frame[start:stop], separators=(separator,))
-            for (start, stop), separator in zip(pairwise(edges), self.separators, strict=True)
+            replace(
+                self,
+                frame=self.frame[start:stop],
+                separators=self.separators[file : file + 1],
+                had_commas=self.had_commas[file : file + 1],
+            )
+            for file, (start, stop) in enumerate(pairwise(edges))
         ]
 
     def _parsed(self, text: pl.Series) -> Floats:
@@ -318,7 +336,8 @@ class Table:
 
     @cached_property
     def _decimal_commas(self) -> bool:
-        return any(numbers.has_decimal_comma(c) for c in self.frame if c.dtype == pl.String)
+        texts = (column for column in self.frame if column.dtype == pl.String)
+        return any(self.had_commas) or any(map(numbers.has_decimal_comma, texts))
 
     def _refuse_error_cells(self, coded: Coded, column: str) -> None:
         if (errors := coded.names.str.contains(numbers.ERROR_CELL)).any():
@@ -329,3 +348,8 @@ class Table:
         if cells.has_nulls():
             place = self.at(cells.is_null().arg_true()[0], cells.name)
             raise InputError(f"{place} is blank or NaN. {mend}, or remove the row.")
+
+
+def _number(heading: str) -> float | None:
+    found = re.fullmatch(r"X?(\d+(?:[.,]\d+)?)", heading)
+    return float(found[1].replace(",", ".")) if found else None

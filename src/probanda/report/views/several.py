@@ -19,6 +19,7 @@ LIMITS = (
     "logit scale. A few studies can show little of that.",
     "Unanswered items are left out. Analyse a study alone to see what they could change.",
 )
+FEW_STUDIES = 6
 _TREATED = dict(zip(TREATMENTS, BOTH_TREATMENTS, strict=True))
 
 
@@ -42,6 +43,8 @@ def _answer(pooled: Pooled) -> str:
         f"A typical study's rate is {percent(pooled.rate.estimate)}, and lies from "
         f"{percent_span(pooled.rate.low, pooled.rate.high)} with 95% confidence. In a new study it "
         f"could be from {percent_span(pooled.new_study.low, pooled.new_study.high)}."
+        + " So few studies can hardly show how much studies differ, hence the wide ranges."
+        * (len(seen) < FEW_STUDIES)
     )
 
 
@@ -60,7 +63,7 @@ def _forest(pooled: Pooled) -> Figure:
     return Figure(
         [partial(plot.forest, pooled)],
         f"{_named(pooled)}: each study's rate with its limits, on a logarithmic scale.",
-        f"{_named(pooled)} by study. A line without a mark, above the last, is a study with none.",
+        f"{_named(pooled)} by study. A study whose line has no mark found no error.",
         height=min(1.0 + 0.17 * len(pooled.studies), 8),
     )
 

@@ -20,6 +20,10 @@ BINS, BANDS = 200, 20
 NARROWEST, EVEN = 1 / 3, 1 / 6
 # The most items that bins are placed with, and that peaks are measured in.
 MOST_ITEMS, MOST_PROBES = 3000, 500
+# A system is calibrated on the sources that its bins were made with, so the bins must not follow
+# their noise. An F ratio counts only beyond this many standard errors of its logarithm, and the
+# share of a feature's spread that is scatter is pooled over this many neighbours.
+BEYOND_CHANCE, POOLED = 3, 31
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ class Reduction:
         order = np.array(sorted(range(len(names)), key=lambda place: _natural(names[place])))
         most = max(int(MOST_ITEMS / data.counts.mean()), BINS)
         data = data.only(data.sources[thinning(len(data.sources), most)])
-        scale = _scale(data)[order]
+        scale = _scale(data, order)
         standard = data.values.take(order, 1)
         standard /= scale
         starts = _starts(Measurements(standard, data.source))
@@ -61,6 +65,11 @@ class Reduction:
             raise InputError("Wide measurements can have no non-detects. Give their values.")
         parts = [self._of(data.values[rows]) for rows in blocks(len(data.values), 64)]
         return replace(data, values=np.vstack(parts))
+
+    @property
+    def peaks(self) -> int:
+        """How many of the features, at their end, are the heights of peaks."""
+        return BANDS
 
     def names(self, features: Sequence[str]) -> tuple[str, ...]:
         def spans(starts: Ints) -> list[str]:
@@ -83,13 +92,13 @@ class Reduction:
         return np.hstack([bins, size, np.max(highest, axis=0)])
 
 
-def note_on(reduction: Reduction | None) -> list[str]:
+def in_words(reduction: Reduction | None) -> str | None:
     if reduction is None:
-        return []
-    return [
+        return None
+    return (
         f"The {len(reduction.order):,} features are weighed as {len(reduction.starts)} bins, their "
         f"overall size, and the most unusual peak in each of {BANDS} bands."
-    ]
+    )
 
 
 def _natural(name: str) -> list[str | float]:
@@ -98,13 +107,18 @@ def _natural(name: str) -> list[str | float]:
     return [float(p.replace(",", ".")) if place % 2 else p for place, p in enumerate(parts)]
 
 
-def _scale(data: Measurements) -> Floats:
-    """Each feature's scatter within sources. One that never varies takes the usual one."""
-    between = data.means.std(0)
+def _scale(data: Measurements, order: Ints) -> Floats:
+    """About each feature's scatter within sources. One that never varies takes the usual one."""
     squares = sum(((each - each.mean(0)) ** 2).sum(0) for each in data.by_source)
-    scale = np.maximum(np.sqrt(squares / max(data.degrees, 1)), between / 100)
-    varies = np.ptp(data.values, axis=0) > 0
-    return np.where(varies, scale, np.median(scale[varies]) if varies.any() else 1)
+    scatter = np.sqrt(squares / max(data.degrees, 1))[order]
+    spread = np.hypot(data.means.std(0)[order], scatter)
+    varies = (np.ptp(data.values, axis=0)[order] > 0) & (spread > 0)
+    if not varies.any():
+        return np.ones(len(order))
+    shares = np.log(np.maximum(scatter[varies] / spread[varies], 0.01))
+    pooled = np.convolve(np.pad(shares, POOLED // 2, "reflect"), np.ones(POOLED) / POOLED, "valid")
+    spread[varies] *= np.exp(pooled)
+    return np.where(varies, spread, np.median(spread[varies]))
 
 
 def _starts(data: Measurements) -> Ints:
@@ -112,8 +126,9 @@ def _starts(data: Measurements) -> Ints:
     fine = _evenly(data.values.shape[1], round(BINS / NARROWEST))
     shapes = _binned(data.values, fine)
     steps = Measurements(np.diff(shapes / _size(shapes)), data.source)
-    detail = np.log(np.maximum(_separation(steps), 1))
-    progress = np.cumsum((1 - EVEN) * detail / max(detail.sum(), 1e-9) + EVEN / len(detail))
+    detail = np.maximum(_separation(steps) - _by_chance(data), 0)
+    shares = (1 - EVEN) * detail / max(detail.sum(), len(detail) * EVEN)
+    progress = np.cumsum(shares + EVEN / len(detail))
     cuts = progress.round(9).searchsorted(np.arange(1, BINS) / BINS * progress[-1])
     return fine[np.union1d(0, cuts + 1)]
 
@@ -121,14 +136,19 @@ def _starts(data: Measurements) -> Ints:
 def _better_relative(bins: Measurements) -> Bools:
     """The amount of a sample, or its contact with the instrument, often scales a whole item."""
     shares = Measurements(bins.values / _size(bins.values), bins.source)
-    return _separation(shares) > _separation(bins)
+    return _separation(shares) > _separation(bins) + _by_chance(bins) / BEYOND_CHANCE
 
 
 def _separation(data: Measurements) -> Floats:
-    """Each feature's variance between sources over that within them: the F ratio, or 0 for none."""
+    """Each feature's variance between sources over that within them: the log of the F ratio."""
     scatter = (data.residuals**2).sum(0) / max(data.degrees, 1)
     rounding = 1e-20 * (data.values**2).mean(0) + 1e-300
-    return (data.counts.mean() * data.means.var(0) / (scatter + rounding)).round(6)
+    between = data.counts.mean() * data.means.var(0)
+    return np.log((between + rounding) / (scatter + rounding)).round(6)
+
+
+def _by_chance(data: Measurements) -> float:
+    return BEYOND_CHANCE * float(np.sqrt(2 / len(data.starts) + 2 / max(data.degrees, 1)))
 
 
 def _peaks(items: Floats) -> Iterator[Floats]:

@@ -23,6 +23,7 @@ _NO_PLAIN_NUMBER = "is no plain number. Mend the column, or leave it out with �
 _DATE = r"^(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?$"
 # A pattern that holds over this many rows is no chance.
 LONG_RUN = 12
+MANY_MISSING = 50
 
 
 def choose_features(
@@ -57,6 +58,14 @@ def choose_features(
 
 
 def read_features(table: Table, features: Features) -> Floats:
+    missing = [name for name in features.names if not table.find(name)]
+    if len(missing) > MANY_MISSING:
+        raise InputError(
+            f"{table.name} lacks {len(missing):,} of the {len(features.names):,} features: "
+            f"{listing(missing, 3)}. Its columns are: {listing(table.columns, 4)}. Spectra must "
+            "all be on one grid, so resample any that are not. If each runs down a column, give "
+            "⟦layout=transposed⟧."
+        )
     columns = []
     for name in features.names:
         column = table.column(name)

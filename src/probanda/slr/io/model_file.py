@@ -89,13 +89,13 @@ def _try_out(system: Fitted) -> None:
         raise ValueError("it sorts by a feature twice")
     item: Floats = np.zeros((1, len(system.features.names)))
     measured = system.takes == "measurements"
+    if measured:
+        item = system.weigher.reduced(Measurements(item, np.zeros(1, int))).values
     if held := system.background:
         row = np.tile(item[0], 1 if measured else 2)
         held.share_below(row + held.difference(row, row))
         if (held.deviations <= 0).any():
             raise ValueError("a deviation is not positive")
-    if measured:
-        item = system.weigher.reduced(Measurements(item, np.zeros(1, int))).values
     scores, _ = system.weigher.weigh(ItemPairs.rowwise(item, item) if measured else item)
     for calibration in system.calibrations:
         calibration.misleading(np.append(calibration.read(scores).log10_lr, [-99, 99]))

@@ -14,7 +14,7 @@ from probanda.slr.calibration.calibration import Calibration
 from probanda.slr.data.folds import FOLDS
 from probanda.slr.data.loaded import Loaded
 from probanda.slr.data.measurements import Measurements
-from probanda.slr.data.reduction import note_on
+from probanda.slr.data.reduction import in_words
 from probanda.slr.io.exhibits import Exhibits, copied_rows, notes_on, rows_among
 from probanda.slr.io.read_measurements import load_measurements
 from probanda.slr.io.table_options import TableOptions
@@ -74,13 +74,19 @@ def case(options: CaseOptions) -> Evaluation:
     )
     system = SpecificSource.fit(others, recipe, options.construction, options.seed, options.jobs)
     weighed, calibrations = _weigh(system, known.data, questioned.data, judged)
+    wide = system.reduction is not None
     treatment = None if others.hidden is None else TREATMENT
     return Evaluation.of(
-        shown(weighed, known, questioned, features, Background.of(others), options),
-        [*loaded.notes, *notes, *note_on(system.reduction), *_cautions(known, judged)],
+        shown(weighed, known, questioned, features, Background.of(system.measured), options, wide),
+        [*loaded.notes, *notes, *_cautions(known, judged)],
         calibrations=calibrations,
         construction=options.construction,
-        method=Method(scorer=recipe.learner.name, features=features, non_detects=treatment),
+        method=Method(
+            scorer=recipe.learner.name,
+            features=features,
+            non_detects=treatment,
+            reduction=in_words(system.reduction),
+        ),
         scale=scale,
         validation=judged and judged.record,
         statement=Statement.among(options.values),

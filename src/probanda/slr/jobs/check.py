@@ -37,15 +37,16 @@ def check(model: Fitted, options: CheckOptions) -> Validation:
     result = judge(trial, options, required, scale, made).result
     if model.background is None:
         notes.append("This model holds too little of its data to show drift. Fit it again.")
+    weighed = (
+        model.weigher.reduced(loaded.data) if isinstance(loaded.data, Measurements) else loaded.data
+    )
     return replace(
         result,
         scorer=model.scorer_name,
         calibrator=model.calibrations[0].calibrator.method,
         method_name=record.name if record else None,
         scope=record.scope if record else None,
-        drift=drift(model.background, loaded.data, model.features.names)
-        if model.background
-        else (),
+        drift=drift(model.background, weighed, model.weigher.features) if model.background else (),
         notes=(*notes, *result.notes),
     )
 

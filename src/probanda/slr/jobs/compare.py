@@ -56,7 +56,8 @@ def compare(
             "conservative: no stronger than subsets of a calibrated size give."
         )
     weighed = matcher.compare(known.data, questioned.data, options.top, options.jobs)
-    found = shown(weighed, known, questioned, model.features, model.background, options)
+    wide = model.reduction is not None
+    found = shown(weighed, known, questioned, model.features, model.background, options, wide)
     return replace(found, notes=notes)
 
 
@@ -67,6 +68,7 @@ def shown(
     features: Features,
     background: Background | None,
     rule: IntervalRule,
+    wide: bool,
 ) -> Found:
     """Comparisons between sources at the places that ``weighed`` holds, with names and evidence."""
     a, b = np.asarray(weighed.known), np.asarray(weighed.questioned)
@@ -87,6 +89,7 @@ def shown(
                 features,
                 background,
                 rule,
+                wide,
             )
             for row in rows
         },
@@ -136,7 +139,8 @@ def _discord(matcher: Matcher, samples: Exhibits) -> Iterator[str]:
     if samples.pooled:
         raise InputError(
             f"{samples.table.name} names no source, and its rows differ as much as different "
-            "sources do. Name the column of source ids with ⟦source⟧, or add one."
+            f"sources do. Name the column of source ids with ⟦source⟧, or add one. Its first "
+            f"column is {samples.table.columns[0]!r}."
         )
     if wild and len(samples.names) == 1:
         raise InputError(

@@ -15,6 +15,7 @@ from probanda.errors import InputError, listing
 from probanda.options.slr import EvaluateOptions, Statement
 from probanda.paths import is_table
 from probanda.provenance import InputFile, Provenance, given_as
+from probanda.slr.data.reduction import in_words
 from probanda.slr.results.evaluation import Evaluation, Found, Method
 from probanda.slr.results.fitted import Fitted
 from probanda.slr.weighing.weighed import Weighed
@@ -40,6 +41,7 @@ def evaluate(
     whole, inputs, notes, cases = work(model, options)
     made = Provenance.of(options, inputs=(model.as_input, *inputs))
     method = Method(
+        reduction=in_words(model.reduction),
         scorer=model.scorer_name,
         features=model.features,
         non_detects=model.non_detects,

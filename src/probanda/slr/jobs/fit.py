@@ -1,18 +1,18 @@
 """``fit``: from scores, comparison features or measurements to a system."""
 
 from dataclasses import replace
-from typing import cast
 
 import numpy as np
+import polars as pl
 
 from probanda.errors import InputError, listing
 from probanda.options.base import takes
 from probanda.options.slr import FitOptions, Training
 from probanda.provenance import Provenance
-from probanda.slr.data.loaded import Loaded
+from probanda.slr.data.loaded import Dataset, Loaded
 from probanda.slr.data.measurements import Measurements
 from probanda.slr.data.pairings import FEWEST_UNITS
-from probanda.slr.data.reduction import note_on
+from probanda.slr.data.reduction import in_words
 from probanda.slr.data.score_table import ScoreTable
 from probanda.slr.io.inputs import load_training
 from probanda.slr.io.table_options import TableOptions
@@ -65,7 +65,10 @@ def build(loaded: Loaded, recipe: Recipe, options: Training, provenance: Provena
     construction = construction_of(loaded, options.construction)
     first = replace(recipe, calibrators=recipe.calibrators[:1])
     (weigher,) = fit_weighers(data, first, data.supported_sizes(), [options.seed], options.jobs)
-    notes = [*loaded.notes, *_wild_sources(loaded, weigher), *note_on(weigher.reduction)]
+    if isinstance(data, Measurements):
+        data = weigher.reduced(data)
+    notes = [*loaded.notes, *_wild_sources(data, loaded.names, weigher)]
+    notes += filter(None, [in_words(weigher.reduction)])
     if weigher.calibrations[0].calibrator.limits == (0, 0):
         notes.append("The data show no evidence either way, so every LR of this model is 1.")
     return System(
@@ -89,14 +92,14 @@ def build(loaded: Loaded, recipe: Recipe, options: Training, provenance: Provena
     )
 
 
-def _wild_sources(loaded: Loaded, weigher: Weigher) -> list[str]:
+def _wild_sources(data: Dataset, ids: pl.Series | None, weigher: Weigher) -> list[str]:
     safeguards = weigher.safeguards
-    if not isinstance(safeguards, ItemSafeguards) or loaded.names is None:
+    if not isinstance(safeguards, ItemSafeguards) or ids is None:
         return []
-    data = weigher.reduced(cast(Measurements, loaded.data))
+    assert isinstance(data, Measurements)
     pairs, _ = data.neighbours()
     sources = np.unique(data.source[pairs.left[safeguards.gaps.sizes(pairs).max(1) > 1]])
-    names = listing(loaded.names.gather(sources))
+    names = listing(ids.gather(sources))
     return [f"Sources whose items differ grossly, and may hold a mistake: {names}."] * bool(names)
 
 

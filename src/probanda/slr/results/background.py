@@ -81,8 +81,8 @@ class Drift:
     level_changed: bool
 
 
-# What counts as large, and as beyond chance, in standard errors.
-LARGE_SCATTER, LARGE_SHIFT, BEYOND_CHANCE = 1.5, 0.5, 3.5
+# What counts as large, and as beyond chance among a few features, in standard errors.
+LARGE_SCATTER, LARGE_SHIFT, BEYOND_CHANCE, FEW = 1.5, 0.5, 3.5, 20
 
 
 def drift(old: Background, data: Dataset, names: tuple[str, ...]) -> tuple[Drift, ...]:
@@ -95,7 +95,9 @@ def drift(old: Background, data: Dataset, names: tuple[str, ...]) -> tuple[Drift
     # Both errors are half as large again as for normal data, to allow for long tails.
     scatter_error = 1.5 * np.sqrt(0.5 / max(old.degrees, 1) + 0.5 / max(new.degrees, 1))
     shift_error = 1.5 * np.sqrt(1 / old.sources + 1 / new.sources)
-    scattered = abs(np.log(scatter)) > max(np.log(LARGE_SCATTER), BEYOND_CHANCE * scatter_error)
-    moved = abs(shift) > max(LARGE_SHIFT, BEYOND_CHANCE * shift_error)
+    # Among more features, chance reaches further.
+    chance = np.sqrt(BEYOND_CHANCE**2 + 2 * np.log(max(len(names) / FEW, 1)))
+    scattered = abs(np.log(scatter)) > max(np.log(LARGE_SCATTER), chance * scatter_error)
+    moved = abs(shift) > max(LARGE_SHIFT, chance * shift_error)
     rows = zip(scatter.tolist(), shift.tolist(), scattered.tolist(), moved.tolist(), strict=True)
     return tuple(Drift(name, *row) for name, row in zip(names, rows, strict=True))

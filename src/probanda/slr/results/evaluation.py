@@ -53,6 +53,7 @@ class Method:
     scorer: str
     features: Features
     non_detects: str | None
+    reduction: str | None
     sizes: tuple[Sizes, ...] = ()
     fingerprint: Callable[[], str | None] = field(default=lambda: None, metadata=NOT_IN_JSON)
 

@@ -44,13 +44,17 @@ class Measured:
 
 @dataclass(frozen=True, kw_only=True)
 class Evidence:
-    """The interval is the known mean ± ``sds`` deviations, each at least ``floor`` of the mean."""
+    """The interval is the known mean ± ``sds`` deviations, each at least ``floor`` of the mean.
+
+    A ``wide`` comparison has no intervals, as some of so many features would always lie outside.
+    """
 
     features: tuple[Measured, ...]
     known_items: int
     questioned_items: int
     sds: float
     floor: float
+    wide: bool
 
     @property
     def compared(self) -> bool:
@@ -67,10 +71,10 @@ class Evidence:
 
     @property
     def in_order(self) -> list[Measured]:
-        """As in the model, or with the largest differences first if there are many."""
+        """As in the model; of many, first those outside and then the largest differences."""
         if len(self.features) <= FEW_FEATURES:
             return list(self.features)
-        return sorted(self.features, key=lambda each: -abs(each.difference or 0))
+        return sorted(self.features, key=lambda e: (e.inside is not False, -abs(e.difference or 0)))
 
     def disagrees_with(self, log10_lr: float) -> bool:
         return bool(log10_lr > 0 if self.outside else log10_lr < 0 and not self.skipped)
@@ -82,8 +86,10 @@ def evidence(
     features: Features,
     background: Background | None,
     rule: IntervalRule,
+    wide: bool,
 ) -> Evidence:
-    """Each side holds the items of one source."""
+    """Each side holds the items of one source. The background of ``wide`` data is not of these."""
+    background = None if wide else background
     logged = np.isin(features.names, features.logged)
     x, y = (
         np.where(logged, 10 ** (side.values * logged), side.values) for side in (known, questioned)
@@ -96,7 +102,7 @@ def evidence(
     least = floor * mean * applies
     reach = rule.interval_sds * np.maximum(sd, least)
     # A questioned non-detect can be compared only if even its limit lies below the interval.
-    reach[y_hidden & (value >= mean - reach)] = np.nan
+    reach[wide | (y_hidden & (value >= mean - reach))] = np.nan
     difference = known_share = questioned_share = unknown
     if background:
         difference = background.difference(known.means[0], questioned.means[0])
@@ -121,7 +127,7 @@ def evidence(
         for i, name in enumerate(features.names)
     )
     counts = {"known_items": len(x), "questioned_items": len(y)}
-    return Evidence(features=rows, **counts, sds=rule.interval_sds, floor=floor)
+    return Evidence(features=rows, **counts, sds=rule.interval_sds, floor=floor, wide=wide)
 
 
 def _are_amounts(mean: Floats, logged: Bools, background: Background | None) -> Bools:

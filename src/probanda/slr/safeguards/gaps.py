@@ -26,7 +26,7 @@ ALWAYS_GROSS = 40
 class Gaps:
     """A difference is *gross* at ``stable`` after the stabiliser, or at ``raw`` before it.
 
-    That is half as much again as 99% of same-source pairs stay within, in all features at once.
+    That is half as much again as 99% of same-source pairs stay within, in all features of a kind.
     ``exceeded`` is the share of same-source pairs that had a gross difference all the same.
     """
 
@@ -36,7 +36,7 @@ class Gaps:
     exceeded: float
 
     @classmethod
-    def fit(cls, data: Measurements, apart: int = 0) -> Self:
+    def fit(cls, data: Measurements, apart: int) -> Self:
         """The last ``apart`` features are of another kind, and get a bound of their own."""
         stabiliser = Stabiliser.fit(data)
         stable = Measurements(stabiliser(data.values), data.source)

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from probanda.arrays import Bools, Floats, Ints, blocks, scale_of
+from probanda.arrays import IN_CACHE, Bools, Floats, Ints, blocks, scale_of
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Trees:
         total = np.zeros(len(rows))
         feature, value, onward = self._steps
         width = rows.shape[1]
-        for block in blocks(len(rows), (1 << 16) // len(self.roots)):
+        for block in blocks(len(rows), IN_CACHE // len(self.roots)):
             cells = _single(rows[block]).astype(np.float64).ravel()
             count = block.stop - block.start
             node: np.ndarray = np.repeat(2 * self.roots.astype(np.intp), count)

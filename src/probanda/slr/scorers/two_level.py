@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from probanda.arrays import LN10, Floats, blocks, scale_of, thinning
+from probanda.arrays import IN_CACHE, LN10, Floats, blocks, scale_of, thinning
 from probanda.slr.data.measurements import ItemPairs, Measurements
 from probanda.slr.scorers.protocol import QUICK, Learner, without_chance
 
@@ -84,7 +84,7 @@ class TwoLevel:
             return -((points - centres) ** 2).sum(1) / 2 - np.log(deviation).sum()
         offsets = (centres**2).sum(1) / 2
         values = np.empty(len(points))
-        for rows in blocks(len(points), (1 << 16) // len(centres)):
+        for rows in blocks(len(points), IN_CACHE // len(centres)):
             exponent = points[rows] @ centres.T
             exponent -= offsets
             peak = exponent.max(1)

@@ -9,7 +9,7 @@ from probanda.slr.calibration.calibration import fit_calibration
 from probanda.slr.data.loaded import Dataset
 from probanda.slr.data.measurements import Measurements, Sizes
 from probanda.slr.data.pairings import FEWEST_UNITS
-from probanda.slr.data.reduction import BANDS, Reduction
+from probanda.slr.data.reduction import Reduction
 from probanda.slr.data.score_table import ScoreTable
 from probanda.slr.safeguards import ItemSafeguards, RowSafeguards, Safeguards
 from probanda.slr.safeguards.gaps import Gaps
@@ -64,7 +64,7 @@ def fit_weighers(
     }
     for_items = None
     if isinstance(data, Measurements):
-        for_items = ItemSafeguards.fit(data, Gaps.fit(data, BANDS if reduction else 0))
+        for_items = ItemSafeguards.fit(data, Gaps.fit(data, reduction.peaks if reduction else 0))
     excluded = for_items.gaps.exceeded if for_items else 0.0
     drifts = recipe.learner.needs_sources and not nested
     drift = trained.drift(cast(Measurements, data)) if drifts else 0.0

@@ -11,7 +11,7 @@ from probanda.arrays import Floats, Ints
 from probanda.slr.calibration.calibration import Calibration, fit_calibration
 from probanda.slr.data.measurements import ItemPairs, Measurements
 from probanda.slr.data.pairings import Pairings
-from probanda.slr.data.reduction import BANDS, Reduction
+from probanda.slr.data.reduction import Reduction
 from probanda.slr.safeguards import Guarded, ItemSafeguards
 from probanda.slr.safeguards.gaps import Gaps
 from probanda.slr.safeguards.items import Move
@@ -72,7 +72,7 @@ class SpecificSource:
             known, traces = self.reduction(known), self.reduction(traces)
         samples = self._filled(known)
         safeguards = ItemSafeguards.for_source(
-            self.population, samples, BANDS if self.reduction else 0
+            self.population, samples, self.reduction.peaks if self.reduction else 0
         )
         by_trace = np.split(self.scores(known.values, traces.values), traces.starts[1:], axis=1)
         parts: list[Weighed] = []

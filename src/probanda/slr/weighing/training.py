@@ -63,7 +63,11 @@ def require_sources(data: Dataset, fewest: int, purpose: str) -> None:
     unit = "sources with two or more items each"
     if isinstance(data, ScoreTable):
         unit = "same-source scores" if data.rows.a is None else "sources compared with themselves"
-    raise InputError(f"{purpose} needs at least {fewest} {unit}; found {len(data.replicated)}.")
+    advice = " A source's replicates must all have the same id."
+    raise InputError(
+        f"{purpose} needs at least {fewest} {unit}; found {len(data.replicated)}."
+        + advice * (isinstance(data, Measurements) and not len(data.replicated))
+    )
 
 
 def train(

@@ -31,7 +31,7 @@ def summary(result: Evaluation) -> Iterator[Block]:
         finding = finding_at(result, 0)
         yield Lead(conclusion.conclusion(result, finding, words))
         yield "" if finding.atypical else finding.assurance(words)
-        if found := result.evidence.get(0):
+        if (found := result.evidence.get(0)) and not found.wide:
             yield measurements.table(found, words, LISTED_IN_SUMMARY)
             yield measurements.by_intervals(found, finding.log10_lr, words)
     else:
@@ -152,13 +152,14 @@ def _detail(result: Evaluation, rows: list[int], words: Sentences) -> Iterator[B
     ):
         if assurance := each.assurance(words):
             yield f"{conclusion.name(each, words)}: {assurance}" if len(result) > 1 else assurance
+    finding = finding_at(result, top)
     yield Figure(
         [partial(plot.case_scores, result, index=top)],
         "Histograms of same-source and different-source scores, with this case's score marked.",
-        words("figure_of_scores"),
+        words("figure_of_scores") + f" {words('figure_lowered')}" * finding.lowered,
         height=2.6,
     )
-    if not (finding := finding_at(result, top)).atypical:
+    if not finding.atypical:
         yield Heading(
             f"How {'the highest' if len(result) > 1 else 'this'} LR would move prior odds"
         )
@@ -185,7 +186,7 @@ def _method(result: Evaluation, row: int, words: Sentences) -> Iterator[tuple[st
     yield "Scope", (record and record.scope) or words("not_stated")
     yield "Scorer", "the score as given" if method.scorer == "given" else method.scorer
     named = [f"log10 {name}" if name in features.logged else name for name in features.names]
-    yield "Features", ", ".join(named)
+    yield "Features", method.reduction or ", ".join(named)
     if method.non_detects or result.non_detects.any():
         yield (
             "Non-detects",

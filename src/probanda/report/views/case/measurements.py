@@ -23,6 +23,14 @@ def section(result: Evaluation, row: int, words: Sentences) -> Iterator[Block]:
         yield TextTable([words("feature"), words("value")], cells)
     if not (found := result.evidence.get(row)):
         return
+    if found.wide:
+        yield Figure(
+            [partial(plot.overlay, result, index=row)],
+            "The known and the questioned item, one over the other, and their difference.",
+            f"{words('figure_of_spectra')} {_counts(found, words)}",
+            height=2.8,
+        )
+        return
     yield table(found, words)
     yield by_intervals(found, result.log10_lr[row], words)
     if any(each.known_share is not None for each in found.features):
@@ -37,13 +45,16 @@ def section(result: Evaluation, row: int, words: Sentences) -> Iterator[Block]:
 
 
 def table(found: Evidence, words: Sentences, most: int = MOST_ROWS) -> TextTable:
-    counts = words("items", known=found.known_items, questioned=found.questioned_items)
-    caption = [counts, words("table_of_features")]
+    caption = [_counts(found, words), words("table_of_features")]
     if len(found.features) > most:
         caption.append(words("largest", shown=most, features=len(found.features)))
     header = "feature", "known_mean", "known_sd", "questioned", "difference", "places", "interval"
     rows = [_cells(each, words) for each in found.in_order[:most]]
     return TextTable([words(each) for each in header], rows, " ".join(caption))
+
+
+def _counts(found: Evidence, words: Sentences) -> str:
+    return words("items", known=found.known_items, questioned=found.questioned_items)
 
 
 def _cells(each: Measured, words: Sentences) -> tuple[str, ...]:
@@ -89,7 +100,7 @@ def by_intervals(found: Evidence, log10_lr: float, words: Sentences) -> str:
     sds = words.number(f"{found.sds:g}")
     sentences = [words("intervals_agree", sds=sds)]
     if found.outside:
-        sentences = [words("intervals_differ", sds=sds, features=listing(found.outside))]
+        sentences = [words("intervals_differ", sds=sds, features=listing(found.outside, MOST_ROWS))]
     if found.skipped:
         sentences.append(words("intervals_skipped", features=listing(found.skipped)))
     if floored := [each.feature for each in found.features if each.floored]:
