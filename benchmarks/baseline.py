@@ -13,6 +13,8 @@ from probanda import study
 
 HEADER = "Job", "0.1.0", "Now", "Ratio", "Target"
 BASELINE = "6517492"
+# The best time counts, of as many runs as start within so many seconds.
+BUDGET = 4
 LATENT = f"{DATA}/studies/latent-2025.csv --decision LPIP-04_CONC"
 JOBS = {
     "All pairs of 3,000 items": (
@@ -26,8 +28,13 @@ JOBS = {
     "`slr validate`, 500 sources": ("slr validate 500.csv", 2),
     "`slr validate`, 5,000 sources": ("slr validate 5000.csv", 2),
     "`slr validate`, 500 sources with 150 features": ("slr validate wide.csv", 3),
+    "`slr validate`, 166 sources × 7 with 143 features": ("slr validate deep.csv", 3),
     "A study of 100 examiners with 1,200 items each": (
         "study analyse 1200.csv --assigned-same 400 --assigned-different 800",
+        5,
+    ),
+    "The same with 5,000 items each": (
+        "study analyse long.csv --assigned-same 1667 --assigned-different 3333",
         5,
     ),
     "latent-2025, where now the crossed model runs too": (
@@ -44,6 +51,8 @@ def write_inputs(folder):
     for seed, (name, size) in enumerate(sizes.items()):
         inputs.measurements(*size, seed).write_csv(folder / f"{name}.csv")
     inputs.measurements(500, 3, features=150).write_csv(folder / "wide.csv")
+    inputs.binned(inputs.spectra(166, 7, 1430), 143).write_csv(folder / "deep.csv")
+    study.simulate(items_same=1667, items_different=3333).write_csv(folder / "long.csv")
     study.simulate(items_same=400, items_different=800).write_csv(folder / "1200.csv")
 
 
@@ -60,8 +69,10 @@ def rows():
         def timed(line):
             for model, environment in versions.items():
                 with mock.patch.dict(os.environ, environment):
-                    runs = 15 if line == "--help" else 2
-                    yield min(command(line.format(model=model), folder)[0] for _ in range(runs))
+                    runs = [command(line.format(model=model), folder)[0]]
+                    while sum(runs) < BUDGET:
+                        runs.append(command(line.format(model=model), folder)[0])
+                    yield min(runs)
 
         [*timed("slr fit 500.csv --out {model}")]
         for job, (line, target) in JOBS.items():

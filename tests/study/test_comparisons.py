@@ -120,3 +120,13 @@ def test_totals_that_count_only_their_errors_are_left_out():
     text = said(study.analyse(pl.concat(parts)))
     assert "the 2 studies found from 0.50% to 0.90%" in text
     assert "C is left out for different-source items, as it counts no right decision." in text
+
+
+def test_a_few_studies_are_said_to_be_the_cause_of_wide_ranges():
+    rows = [
+        (name, "different", *each)
+        for name, errors in zip("ABC", (2, 30, 9), strict=True)
+        for each in (("identification", errors), ("exclusion", 900))
+    ]
+    totals = pl.DataFrame(rows, ["study", "truth", "decision", "count"], orient="row")
+    assert "So few studies can hardly show how much studies differ" in said(study.analyse(totals))

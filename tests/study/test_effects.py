@@ -263,3 +263,11 @@ def test_no_effect_is_given_where_the_data_say_nothing_of_it(tmp_path):
     assert (short.reference, blank.level) == ("long", "(blank)")
     assert short.error is short.unanswered is None is not blank.error
     assert "most prone" not in str(Page(result, tmp_path).grids)
+
+
+def test_a_large_study_converges_though_one_warm_up_is_too_short(monkeypatch):
+    rows = study.simulate(examiners=200, items_same=20, items_different=30, unanswered=0.25, seed=2)
+    monkeypatch.setattr(sampler, "MOST_BATCHES", 4)
+    assert study.analyse(rows, models="ordered", seed=1).ordered
+    monkeypatch.setattr(sampler, "MOST_WARM_UPS", 1)
+    assert study.analyse(rows, models="ordered", seed=1).ordered is None

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import islice
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from probanda.study.models.protocol import UNCONVERGED, NotApplicable
 CHAINS, LEAPS, ACCEPTANCE = 4, 16, 0.76
 # Moves of each chain: to tune the sampler, and between two checks of convergence.
 WARM_UP, BATCH, MOST_BATCHES = 55, 50, 22
+MOST_WARM_UPS, TOO_HEAVY = 5, 12
 EFFECTIVE_DRAWS = 200
 
 
@@ -76,26 +77,35 @@ def states(posterior: Posterior, intercepts: Floats, rng: np.random.Generator) -
     """The chains after each move, once they have warmed up.
 
     A parameter's mean squared gradient is its precision given the rest, and so serves as its mass.
+    In a large study the chains may still be on their way by then, so that the mass is far too
+    great. The warm-up is then made again, from where they are.
     """
     state = posterior.start(intercepts, CHAINS, rng)
     step, mass = 0.1, np.zeros(state.shape[1])
-    for move in count():
-        gradient = posterior.gradient(state)
-        if move < WARM_UP:
-            # The first moves are far from the posterior, and are soon forgotten.
-            weight = 1 / (3 + max(move - WARM_UP // 3, 0)) if move else 1
-            mass += weight * (np.maximum((gradient**2).mean(0), 1) - mass)
+
+    def moved(gradient: Floats, leaps: int) -> tuple[Floats, float]:
         # A chain that meets a narrow place gets out of it by a short stride.
         strides = step * rng.uniform(0.55, 1.4, (CHAINS, 1)) / np.sqrt(mass)
         with np.errstate(all="ignore"):
-            leaps = LEAPS // 3 if move < WARM_UP // 5 else LEAPS
             proposal, chance = _trajectory(posterior, state, gradient, strides, leaps, rng)
-        moved = rng.random(CHAINS) < chance
-        state = posterior.recentred(np.where(moved[:, None], proposal, state), rng)
-        if move < WARM_UP:
-            step *= np.exp(2 * (chance.mean() - ACCEPTANCE) / np.sqrt(move + 4))
-        else:
-            yield state
+        taken = np.where((rng.random(CHAINS) < chance)[:, None], proposal, state)
+        return posterior.recentred(taken, rng), float(chance.mean())
+
+    for _ in range(MOST_WARM_UPS):
+        gradients = []
+        for move in range(WARM_UP):
+            gradients.append(gradient := posterior.gradient(state))
+            # The first moves are far from the posterior, and are soon forgotten.
+            weight = 1 / (3 + max(move - WARM_UP // 3, 0)) if move else 1
+            mass += weight * (np.maximum((gradient**2).mean(0), 1) - mass)
+            state, chance = moved(gradient, LEAPS // 3 if move < WARM_UP // 5 else LEAPS)
+            step *= np.exp(2 * (chance - ACCEPTANCE) / np.sqrt(move + 4))
+        lately = np.maximum(np.var(gradients[-WARM_UP // 3 :], axis=(0, 1)), 1)
+        if (mass < TOO_HEAVY * lately).all():
+            break
+    while True:
+        state, _ = moved(posterior.gradient(state), LEAPS)
+        yield state
 
 
 def _trajectory(
