@@ -28,7 +28,7 @@ JOBS = {
     "`slr validate`, 500 sources": ("slr validate 500.csv", 2),
     "`slr validate`, 5,000 sources": ("slr validate 5000.csv", 2),
     "`slr validate`, 500 sources with 150 features": ("slr validate wide.csv", 3),
-    "`slr validate`, 166 sources × 7 with 143 features": ("slr validate deep.csv", 3),
+    "`slr validate`, 166 sources × 7 with 143 features": ("slr validate deep.csv", 1),
     "A study of 100 examiners with 1,200 items each": (
         "study analyse 1200.csv --assigned-same 400 --assigned-different 800",
         5,

@@ -58,6 +58,9 @@ def sample(
     enough: int = EFFECTIVE_DRAWS,
 ) -> tuple[Draws, Floats]:
     """Draw until each column of ``figures`` has converged, and give those too."""
+    # Once one large block has been freed, the C library stops handing the memory of each gradient
+    # back to the system, which took most of a large study's time.
+    bytes(30_000_000)
     moves = states(posterior, intercepts, rng)
     batches, found = [], []
     for _ in range(MOST_BATCHES):
