@@ -42,12 +42,14 @@ def test_one_narrow_peak_counts_against_the_same_source(sign):
     assert set(where) == {"a narrow peak in 2381.65 to 2558.80"}
 
 
-def test_a_peak_where_every_spectrum_was_flat_counts_too():
-    flat = table(0).columns[5]
-    fitted = slr.fit(table(0).with_columns(pl.lit(0.0).alias(flat)))
-    known = table(1).head(1).with_columns(pl.lit(0.0).alias(flat))
+@pytest.mark.parametrize("points", [300, POINTS])
+def test_a_peak_where_every_spectrum_was_flat_counts_too(points):
+    old, new = (table(seed)[:, -points - 1 :] for seed in (0, 1))
+    flat = old.columns[5]
+    fitted = slr.fit(old.with_columns(pl.lit(0.0).alias(flat)))
+    known = new.head(1).with_columns(pl.lit(0.0).alias(flat))
     usual, peaked = (
-        fitted.evaluate(known=known, questioned=table(1)[1].with_columns(pl.lit(h).alias(flat)))
+        fitted.evaluate(known=known, questioned=new[1].with_columns(pl.lit(h).alias(flat)))
         for h in (0.0, 3.0)
     )
     assert usual.log10_lr > 0 > peaked.log10_lr

@@ -15,6 +15,8 @@ from probanda.arrays import Bools, Floats, Ints, blocks, bounded, thinning
 from probanda.errors import InputError
 from probanda.slr.data.measurements import Measurements
 
+# The default scorer takes this many features as they are.
+WIDE = 250
 BINS, BANDS = 200, 20
 # The narrowest bin is this share of an even one, and this share of the bins is spread evenly.
 NARROWEST, EVEN = 1 / 3, 1 / 6
@@ -103,7 +105,7 @@ def in_words(reduction: Reduction | None) -> str | None:
 
 def _natural(name: str) -> list[str | float]:
     """So that the file's order of columns does not matter, and 900 comes before 1000."""
-    parts = re.split(r"(\d+(?:[.,]\d+)?)", name.casefold())
+    parts = re.split(r"(\d+(?:[.,]\d+)?(?:e[-+]\d+)?)", name.casefold())
     return [float(p.replace(",", ".")) if place % 2 else p for place, p in enumerate(parts)]
 
 

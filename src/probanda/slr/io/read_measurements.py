@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from probanda import capacity
 from probanda.arrays import Floats, scale_of
 from probanda.errors import InputError, listing
 from probanda.slr.data.features import Features
 from probanda.slr.data.loaded import Loaded
 from probanda.slr.data.measurements import Measurements
+from probanda.slr.data.reduction import WIDE
 from probanda.slr.io.features import choose_features
 from probanda.slr.io.non_detects import Marked, with_limits
 from probanda.slr.io.table_options import TableOptions
@@ -78,7 +78,7 @@ def _informative(
     useless = {"mostly non-detects": hidden > 0.5}
     constant = (np.ptp(rows.values, axis=0) == 0) & (hidden <= 0.5)
     # Where every spectrum is flat, a case may still have a peak.
-    useless["constant"] = constant & (constant.all() or len(names) <= capacity.FEATURES)
+    useless["constant"] = constant & (constant.all() or len(names) <= WIDE)
     kept = ~np.any([*useless.values()], axis=0)
     if not kept.any():
         raise InputError(f"{name}: every feature is constant or undetected. Check ⟦features⟧.")

@@ -9,7 +9,7 @@ from probanda.slr.calibration.calibration import fit_calibration
 from probanda.slr.data.loaded import Dataset
 from probanda.slr.data.measurements import Measurements, Sizes
 from probanda.slr.data.pairings import FEWEST_UNITS
-from probanda.slr.data.reduction import Reduction
+from probanda.slr.data.reduction import WIDE, Reduction
 from probanda.slr.data.score_table import ScoreTable
 from probanda.slr.safeguards import ItemSafeguards, RowSafeguards, Safeguards
 from probanda.slr.safeguards.gaps import Gaps
@@ -17,8 +17,6 @@ from probanda.slr.scorers import Learner
 from probanda.slr.weighing.non_detects import imputed
 from probanda.slr.weighing.training import train
 from probanda.slr.weighing.weigher import Weigher
-
-WIDE = 250
 
 
 @dataclass(frozen=True)
