@@ -12,6 +12,7 @@ from benchmarks.inputs import binned, spectra
 from probanda import InputError, plot, slr, tables
 from probanda.slr.data.measurements import Measurements
 from probanda.slr.data.reduction import Reduction
+from probanda.slr.safeguards.gaps import Gaps
 
 POINTS, NOISE = 1200, 0.05
 
@@ -78,6 +79,15 @@ def test_spectra_unlike_any_seen_get_no_support_even_against_themselves(factor):
     found = system().evaluate(known=odd, questioned=odd)
     assert found.log10_lr <= 0
     assert found.outlying.all()
+
+
+def test_wild_bins_do_not_blunt_the_bound_of_the_peaks():
+    rng, source = np.random.default_rng(0), np.repeat(np.arange(100), 3)
+    scatter = np.hstack([rng.standard_t(2, (300, 30)), rng.normal(size=(300, 5))])
+    data = Measurements(scatter, source)
+    apart, together = Gaps.fit(data, 5).stable, Gaps.fit(data, 0).stable
+    assert (apart[-5:] < together[-5:] / 2).all()
+    assert apart[:-5] == pytest.approx(together[:-5])
 
 
 def test_each_feature_may_have_a_unit_of_its_own():

@@ -56,6 +56,10 @@ def test_pooling_gives_the_values_of_glmer(tmp_path):
         "from 0.0047% to 61.1%."
     )
     assert page.table("Study")[0] == ["Baldwin (2014)", "22 / 2,180", "1.01% (0.63% to 1.53%)"]
+    assert page.table("Study")[-2:] == [
+        ["Typical study", "", "0.92% (0.14% to 4.94%)"],
+        ["A new study", "", "0.0047% to 61.1%"],
+    ]
     ax = Figure().subplots()
     plot.forest(found, ax)
     assert ax.get_yticklabels()[-1].get_text() == "A new study"

@@ -9,7 +9,8 @@ import polars as pl
 from probanda import capacity
 from probanda.arrays import Bools
 from probanda.errors import InputError, listing
-from probanda.tables.table import Coded, Table, as_typed
+from probanda.tables.coded import Coded, as_typed
+from probanda.tables.table import Table
 from probanda.wording import counted
 
 BLANK = "(blank)"

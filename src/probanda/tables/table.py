@@ -1,7 +1,7 @@
 """A table of text cells whose every value can be traced to its file and row."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
@@ -18,37 +18,12 @@ from probanda.arrays import Bools, Floats, Ints
 from probanda.errors import InputError, listing
 from probanda.provenance import InputFile
 from probanda.tables import numbers
+from probanda.tables.coded import Coded, as_typed
 from probanda.tables.header import ROW, key
 from probanda.tables.margins import PERHAPS_SUMMARY, SUMMARY
 
 FILE = " file"
 MANY_COLUMNS = 100
-
-
-@dataclass(frozen=True)
-class Coded:
-    """Text values as codes into their sorted names, so that row order changes nothing."""
-
-    codes: Ints
-    names: pl.Series
-
-    @classmethod
-    def of(cls, text: pl.Series) -> Self:
-        names = text.unique().sort()
-        # An accented letter can be written as one character or as two.
-        if (names != names.str.normalize("NFC")).any():
-            return cls.of(text.str.normalize("NFC"))
-        return cls(text.cast(pl.Enum(names)).to_physical().cast(pl.Int32).to_numpy(), names)
-
-    def among(self, keys: Collection[str]) -> Bools:
-        """Whether each value is one of these, whatever its letter case and spaces."""
-        return np.array([key(name) in keys for name in self.names], bool)[self.codes]
-
-
-def as_typed(text: pl.Series) -> pl.Series:
-    """Text without the differences of typing: letter case and width, spaces, a final full stop."""
-    folded = text.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ")
-    return folded.str.replace(r"(.)\.$", "$1")
 
 
 @dataclass(frozen=True)

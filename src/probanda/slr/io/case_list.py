@@ -11,7 +11,7 @@ from probanda.errors import InputError
 from probanda.options.slr import Statement
 from probanda.provenance import InputFile, given_as
 from probanda.slr.io.exhibits import Exhibits
-from probanda.tables.table import as_typed
+from probanda.tables.coded import as_typed
 
 _CASE = (
     "case",
