@@ -46,6 +46,23 @@ def test_no_function_is_long():
     assert [node.name for node in functions if lines(node) > 50] == []
 
 
+def lazy_names_in_closures(text):
+    tree = ast.parse(text)
+    imports = [node for node in tree.body if getattr(node, "is_lazy", False)]
+    lazy = {(each.asname or each.name).split(".")[0] for node in imports for each in node.names}
+    functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
+    inner = [each for node in functions for each in ast.walk(node) if each is not node]
+    closures = [node for node in inner if isinstance(node, ast.FunctionDef | ast.Lambda)]
+    return lazy & {getattr(each, "id", "") for node in closures for each in ast.walk(node)}
+
+
+def test_no_closure_that_a_cluster_may_get_uses_a_lazy_name():
+    assert lazy_names_in_closures("lazy import a.b, c\ndef f(): return c, lambda: a.b") == {"a"}
+    for path, text in SOURCE.items():
+        if not {"app", "cli", "report"} & set(path.relative_to(ROOT).parts):
+            assert not lazy_names_in_closures(text), path
+
+
 def test_only_the_command_line_spells_flags_and_every_reference_is_real():
     options = {name for job in JOBS.values() for name in job.options} | {
         *Output.described(),

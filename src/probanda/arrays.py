@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+lazy import polars as pl
 
 from probanda.errors import InputError
 
@@ -87,7 +88,5 @@ def stretches(edges: Floats, items: Floats) -> Ints:
 
 def row_order(keys: Iterable[np.ndarray]) -> Ints:
     """The order that sorts rows by the first key, then the second, and so on."""
-    import polars as pl
-
     frame = pl.DataFrame({str(index): key for index, key in enumerate(keys)})
     return frame.select(pl.arg_sort_by(frame.columns, maintain_order=True)).to_series().to_numpy()

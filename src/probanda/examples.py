@@ -10,6 +10,7 @@ import polars as pl
 from probanda.arrays import Floats
 from probanda.paths import InMemory
 from probanda.study import simulate
+lazy from probanda import slr
 
 STUDY_DESIGN: dict[str, Any] = {"assigned_same": 20, "assigned_different": 40, "enrolled": 100}
 PROPOSITIONS: dict[str, Any] = {
@@ -68,8 +69,6 @@ TABLES: dict[str, Callable[[], pl.DataFrame]] = {
 
 @cache
 def glass_model() -> bytes:
-    from probanda import slr
-
     table = InMemory("simulated-glass.csv", TABLES["glass"]().write_csv().encode())
     system = slr.validate(table, method_name="Simulated glass").system
     assert system is not None

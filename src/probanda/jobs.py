@@ -7,16 +7,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from importlib import import_module
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from probanda.errors import InputError, choose, unknown
 from probanda.options import simulation, slr, study
 from probanda.options.base import REQUIRED, Option, Options
 from probanda.options.kinds import listed
 from probanda.paths import StrPath
-
-if TYPE_CHECKING:
-    from probanda.procedure import Procedure
+lazy from probanda.procedure import Procedure
 
 
 @dataclass(frozen=True)
@@ -109,7 +107,7 @@ class Replay:
     changes: list[str]
 
     @classmethod
-    def of(cls, procedure: "Procedure") -> "Replay":
+    def of(cls, procedure: Procedure) -> Replay:
         job = JOBS[choose("job", procedure.job, JOBS)]
         inputs = {n: v for n, v in procedure.values.items() if n in job.options}
         inputs = {name: value for name, value in inputs.items() if job.options[name].reads}
@@ -143,8 +141,6 @@ def run(path: StrPath, *, jobs: int | None = None) -> Any:
     >>> probanda.run("plan.toml").bound
     0.05
     """
-    from probanda.procedure import Procedure
-
     replay = Replay.of(Procedure.read(path))
     cores = {"jobs": jobs} if jobs is not None and "jobs" in replay.job.options else {}
     return replace(replay, values=replay.values | cores).run()

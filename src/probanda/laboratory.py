@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
+lazy import tomli_w
+
 from probanda import capacity
 from probanda.errors import InputError, unknown
 from probanda.paths import File, InMemory, name_of, parsed_toml, place_of, read_bytes
@@ -95,8 +97,6 @@ def _logo(name: str, file: File) -> bytes:
 
 def template() -> str:
     """A laboratory's file with every entry, each behind a # until it is wanted."""
-    import tomli_w
-
     examples = {
         "name": "The laboratory's name",
         "address": "Street and town",

@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
+
+lazy from joblib import Parallel, delayed, parallel_config
+lazy from threadpoolctl import threadpool_limits
 
 from probanda.errors import InputError
-
-Task = TypeVar("Task")
-Out = TypeVar("Out")
 
 CONNECT_SECONDS = 5
 
@@ -25,7 +25,7 @@ watcher: ContextVar[Callable[[Iterator[Any], int, str], Iterator[Any]] | None] =
 _on_cluster = ContextVar("on_cluster", default=False)
 
 
-def run(
+def run[Task, Out](
     work: Callable[[Task], Out], tasks: Sequence[Task], jobs: int | None, label: str = ""
 ) -> Iterator[Out]:
     """Yield ``work(task)`` for each task in order. ``jobs=None`` uses every core."""
@@ -40,8 +40,6 @@ def run(
 
 def local_cores(jobs: int | None) -> AbstractContextManager[Any]:
     """Within this block, scikit-learn spreads the trees of one forest over threads."""
-    from joblib import parallel_config
-
     return parallel_config("threading", n_jobs=jobs or -1)
 
 
@@ -68,7 +66,7 @@ def cluster(address: str) -> Iterator[None]:
     with ExitStack() as stack:
         try:
             client = stack.enter_context(Client(address, timeout=CONNECT_SECONDS))
-        except (OSError, ValueError):
+        except OSError, ValueError:
             raise InputError(
                 f"No Dask scheduler answers at {address}. Check the address, or start one with "
                 "`dask scheduler`."
@@ -83,10 +81,9 @@ def cluster(address: str) -> Iterator[None]:
         yield
 
 
-def _spread(work: Callable[[Task], Out], tasks: Sequence[Task], jobs: int | None) -> Iterator[Out]:
-    from joblib import Parallel, delayed, parallel_config
-    from threadpoolctl import threadpool_limits
-
+def _spread[Task, Out](
+    work: Callable[[Task], Out], tasks: Sequence[Task], jobs: int | None
+) -> Iterator[Out]:
     backend, workers = ("dask", -1) if _on_cluster.get() else ("threading", jobs or -1)
     with parallel_config(backend):
         pool = Parallel(workers, return_as="generator")

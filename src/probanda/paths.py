@@ -6,6 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
+lazy import tomllib
+
+lazy from bs4 import UnicodeDammit
 
 from probanda import capacity
 from probanda.errors import InputError
@@ -18,7 +21,7 @@ class InMemory:
     file_name: str
     content: bytes = field(repr=False)
     sheet: str | None = None
-    beside: tuple["InMemory", ...] = ()
+    beside: tuple[InMemory, ...] = ()
 
     @property
     def name(self) -> str:
@@ -100,14 +103,10 @@ def read_bytes(file: File, limit: int) -> bytes:
 
 
 def decoded(content: bytes) -> str | None:
-    from bs4 import UnicodeDammit
-
     return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
 
 
 def parsed_toml(content: bytes, name: str) -> dict[str, Any]:
-    import tomllib
-
     try:
         return tomllib.loads(decoded(content) or "")
     except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -19,7 +19,7 @@ def plain(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, np.ndarray | np.generic):
-        finite = value.dtype.kind in "iuf" and np.isfinite(value).all()
+        finite = value.dtype.kind in "iuf" and np.isfinite(np.asarray(value)).all()
         return value.tolist() if finite else plain(value.tolist())
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]

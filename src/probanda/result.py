@@ -1,8 +1,9 @@
 """What all results share: their forms of output."""
 
 from pathlib import Path
-from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import polars as pl
 
 from probanda import output
 from probanda.errors import choose
@@ -10,16 +11,7 @@ from probanda.messages import Message
 from probanda.paths import FORMS, StrPath, form_of
 from probanda.plain import plain
 from probanda.provenance import Provenance
-
-if TYPE_CHECKING:
-    import polars as pl
-
-
-def _views() -> ModuleType:
-    """The one way back up from a result to its views, which are loaded on first use."""
-    from probanda import report
-
-    return report
+lazy from probanda import procedure, report
 
 
 class Result:
@@ -39,9 +31,9 @@ class Result:
         """The result as plain data: the object that the command line prints as JSON."""
         return plain(self)
 
-    def tables(self) -> "dict[str, pl.DataFrame]":
+    def tables(self) -> dict[str, pl.DataFrame]:
         """The result's tables by name, the main one first."""
-        return _views().tables(self)
+        return report.tables(self)
 
     def to_csv(self, path: StrPath, table: str | None = None, *, force: bool = False) -> None:
         """Write one of ``tables()``, by default the first, in a form safe for spreadsheets.
@@ -55,7 +47,7 @@ class Result:
         force
             Replace a file that is not Probanda's own earlier output of this kind.
         """
-        text = _views().as_csv(self.tables(), table)
+        text = report.as_csv(self.tables(), table)
         output.write(path, "table", text, self.provenance.hashes, force)
 
     def write_tables(self, folder: StrPath, *, force: bool = False) -> None:
@@ -68,8 +60,8 @@ class Result:
         force
             Replace a file that is not Probanda's own earlier output of this kind.
         """
-        made = _views().tables(self, with_empty=True)
-        texts = {name: _views().as_csv(made, name) if made[name].height else None for name in made}
+        made = report.tables(self, with_empty=True)
+        texts = {name: report.as_csv(made, name) if made[name].height else None for name in made}
         output.write_tables(folder, texts, self.provenance.hashes, force)
 
     def render(self, form: str = "html") -> bytes:
@@ -80,7 +72,7 @@ class Result:
         form
             One of: html, pdf, docx.
         """
-        return _views().as_document(self, choose("form", form, FORMS))
+        return report.as_document(self, choose("form", form, FORMS))
 
     def report(self, path: StrPath, *, force: bool = False) -> list[Path]:
         """Write the report, and return the paths written.
@@ -107,12 +99,10 @@ class Result:
         force
             Replace a file that is not Probanda's own earlier output of this kind.
         """
-        from probanda import procedure
-
         procedure.save(self.provenance, path, force)
 
     def __str__(self) -> str:
-        return _views().as_text(self)
+        return report.as_text(self)
 
     def _repr_html_(self) -> str:
-        return _views().as_fragment(self)
+        return report.as_fragment(self)

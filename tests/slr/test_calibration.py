@@ -94,7 +94,7 @@ def test_any_calibration_is_monotone_finite_and_limited(method, seed, size, digi
     assert found.log10_lr[-1] <= 0
     assert ((found.low <= found.log10_lr) & (found.log10_lr <= found.high)).all()
     assert np.isfinite([found.low, found.high]).all()
-    assert all(map(np.array_equal, before, (same, different)))
+    assert all(map(np.array_equal, before, (same, different), strict=True))
 
 
 def test_the_binned_line_and_kde_match_unbinned_ones():

@@ -83,7 +83,7 @@ class Draft:
             own = next(each for each in chain([file.file_name], numbered) if each not in taken)
             self.files[name] = [*held, replace(file, file_name=own)]
 
-    def copied(self) -> "Draft":
+    def copied(self) -> Draft:
         return replace(self, texts={**self.texts}, files={**self.files}, guessed={**self.guessed})
 
     def fill_with_the_example(self) -> None:

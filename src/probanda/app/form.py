@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from probanda import slr
 from probanda.app import preview, roles
 from probanda.app.draft import SPELLING, Described, Draft, help_of, title_of
+from probanda.app.preview import Preview
 from probanda.errors import InputError
 from probanda.options.base import REQUIRED
 from probanda.options.kinds import listed
@@ -27,7 +28,7 @@ class File:
     sheet: str | None
     sheets: list[str]
     about: str = ""
-    preview: "preview.Preview | None" = None
+    preview: Preview | None = None
     error: str = ""
 
 

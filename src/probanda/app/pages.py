@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PureWindowsPath
-from typing import Any, TypeVar
+from typing import Any
 
 from flask import Flask, abort, redirect, render_template, request, send_file, url_for
 
@@ -22,12 +22,11 @@ from probanda.report.render import html
 from probanda.tables.workbook import sheets_in
 from probanda.wording import printable
 
-Held = TypeVar("Held")
 # Quick work goes straight to its result, and progress is reported this often.
 WAIT_SECONDS = 0.6
 
 
-def _held(every: dict[str, Held], name: str) -> Held:
+def _held[Held](every: dict[str, Held], name: str) -> Held:
     return every[name] if name in every else abort(404)
 
 

@@ -37,14 +37,14 @@ def _read(file: InMemory, layout: str | None, expected: tuple[str, ...]) -> Tabl
 
 
 @lru_cache(maxsize=4)
-def _method(file: InMemory) -> "slr.System | InputError":
+def _method(file: InMemory) -> slr.System | InputError:
     try:
         return slr.load(file)
     except InputError as error:
         return error
 
 
-def method_of(draft: Draft) -> "slr.System | InputError | None":
+def method_of(draft: Draft) -> slr.System | InputError | None:
     return _method(draft.files["model"][0]) if draft.files.get("model") else None
 
 

@@ -17,6 +17,7 @@ from probanda.options import kinds
 from probanda.options.base import REQUIRED, Option, Options
 from probanda.options.common import Cores
 from probanda.options.kinds import Value, listed
+lazy from probanda.procedure import Procedure
 
 Command = Callable[..., int]
 Described = Option[Any, Any]
@@ -52,8 +53,6 @@ def run_command() -> Command:
 
 
 def _run(values: dict[str, Any]) -> int:
-    from probanda.procedure import Procedure
-
     chosen, out = _Run.among(values), Output.among(values)
     replay = Replay.of(Procedure.read(chosen.file))
     if chosen.jobs and "jobs" in replay.job.options:

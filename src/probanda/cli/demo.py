@@ -1,14 +1,14 @@
 """``probanda demo``."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from probanda import output
 from probanda.cli.terminal import progress, say
 from probanda.errors import InputError
-
-if TYPE_CHECKING:
-    from probanda.result import Result
+lazy from probanda import examples, slr, study
+lazy from probanda.report import blocks, views
+lazy from probanda.report.render import text
+lazy from probanda.result import Result
 
 
 def demo(*, out: Path = Path("probanda-demo")) -> None:
@@ -19,8 +19,6 @@ def demo(*, out: Path = Path("probanda-demo")) -> None:
     out
         The folder for the simulated data, the model and the reports.
     """
-    from probanda import examples, slr, study
-
     folder = output.folder(out)
     files = {name: folder / f"simulated-{name}.csv" for name in examples.TABLES}
     for name, path in files.items():
@@ -54,10 +52,7 @@ def demo(*, out: Path = Path("probanda-demo")) -> None:
     say(f"  probanda slr validate {files['scores']}")
 
 
-def _print_finding(result: "Result") -> None:
-    from probanda.report import blocks, views
-    from probanda.report.render import text
-
+def _print_finding(result: Result) -> None:
     leads = [
         block for block in views.view_of(result).summary(result) if isinstance(block, blocks.Lead)
     ]

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from probanda import output
 from probanda.cli.terminal import say
+lazy from probanda.laboratory import template
 
 
 def laboratory(*, out: Path = Path("laboratory.toml"), force: bool = False) -> None:
@@ -16,7 +17,5 @@ def laboratory(*, out: Path = Path("laboratory.toml"), force: bool = False) -> N
     force
         Replace the file if it exists.
     """
-    from probanda.laboratory import template
-
     output.write(out, "data", template(), force=force)
     say(f"Wrote {out}. Edit it, and give it to any job as --laboratory.")

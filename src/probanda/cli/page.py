@@ -2,6 +2,7 @@
 
 from probanda.cli.terminal import say
 from probanda.errors import check_range
+lazy from probanda.app.server import serve
 
 
 def page(*, port: int = 0, no_browser: bool = False) -> None:
@@ -15,6 +16,4 @@ def page(*, port: int = 0, no_browser: bool = False) -> None:
         Only print the address.
     """
     check_range("The port", port, 0, 65_535)
-    from probanda.app.server import serve
-
     serve(port, not no_browser, say)

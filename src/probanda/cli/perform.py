@@ -3,7 +3,7 @@
 import json
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from probanda import output, parallel
 from probanda.cli.terminal import progress, say
@@ -14,9 +14,9 @@ from probanda.options import kinds
 from probanda.options.base import Options
 from probanda.options.kinds import Text, Value, listed
 from probanda.paths import form_of
-
-if TYPE_CHECKING:
-    from probanda.result import Result
+lazy from probanda import procedure, report
+lazy from probanda.provenance import Provenance
+lazy from probanda.result import Result
 
 # What ``out`` is, for the jobs that have one.
 MAKES: dict[str, output.Kind] = {
@@ -129,9 +129,7 @@ def _write(result: Any, out: Output) -> list[Path]:
     return written
 
 
-def _print(result: "Result", out: Output, spelt: Spelling, written: list[Path]) -> None:
-    from probanda import report
-
+def _print(result: Result, out: Output, spelt: Spelling, written: list[Path]) -> None:
     if out.json:
         say(json.dumps(result.to_dict(), allow_nan=False))
         return
@@ -141,9 +139,6 @@ def _print(result: "Result", out: Output, spelt: Spelling, written: list[Path]) 
 
 
 def _write_data(responses: Any, parts: list[Options], out: Output) -> None:
-    from probanda import procedure
-    from probanda.provenance import Provenance
-
     assert out.out is not None
     output.write(out.out, "data", responses.write_csv(), force=out.force)
     if out.save_procedure:

@@ -7,10 +7,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
 
+lazy from rich.console import Console
+lazy from rich.progress import track
+
 from probanda import parallel
 from probanda.errors import InputError
 from probanda.messages import Spelling
 from probanda.options.base import Option
+lazy from probanda.wording import printable
 
 
 def spelling(options: Mapping[str, Option[Any, Any]]) -> Spelling:
@@ -39,8 +43,6 @@ def say(text: str) -> None:
 
 
 def warn(text: str) -> None:
-    from probanda.wording import printable
-
     with suppress(OSError):
         print(f"probanda: {printable(text)}", file=sys.stderr)
 
@@ -56,7 +58,4 @@ def progress() -> Iterator[None]:
 
 
 def _track(results: Iterator[Any], total: int, label: str) -> Iterator[Any]:
-    from rich.console import Console
-    from rich.progress import track
-
     yield from track(results, label, total, console=Console(stderr=True), transient=True)

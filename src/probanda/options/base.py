@@ -3,35 +3,19 @@
 import inspect
 import re
 import textwrap
+from annotationlib import Format
 from collections.abc import Callable
 from dataclasses import MISSING, dataclass
 from functools import wraps
-from typing import (
-    Any,
-    ClassVar,
-    Concatenate,
-    Generic,
-    ParamSpec,
-    Self,
-    TypeVar,
-    dataclass_transform,
-    get_args,
-)
+from typing import Any, ClassVar, Concatenate, Self, dataclass_transform, get_args
 
 from probanda.errors import InputError
-
-Given = TypeVar("Given")
-Held = TypeVar("Held")
-Keywords = ParamSpec("Keywords")
-Chosen = TypeVar("Chosen", bound="Options")
-Owner = TypeVar("Owner")
-Out = TypeVar("Out")
 
 REQUIRED = MISSING
 
 
 @dataclass
-class Option(Generic[Given, Held]):
+class Option[Given, Held]:
     """A field that takes a ``Given``, or typed text, and holds it checked as a ``Held``.
 
     ``typed`` is the shape of that text, and ``placeholder`` what it holds; an option that is not
@@ -52,18 +36,18 @@ class Option(Generic[Given, Held]):
     name: str = ""
     group: str = ""
 
-    def __set_name__(self, owner: "type[Options]", name: str) -> None:
+    def __set_name__(self, owner: type[Options], name: str) -> None:
         self.name, self.group = name, vars(owner).get("GROUP", Options.GROUP)
         self.flags = self.flags or (f"--{name.replace('_', '-')}",)
 
-    def __get__(self, options: "Options | None", owner: type) -> Held:
+    def __get__(self, options: Options | None, owner: type) -> Held:
         if options is not None:
             return vars(options)[self.name]
         if self.default is REQUIRED:
             raise AttributeError(self.name)  # This tells `dataclass` that there is no default.
         return self.default
 
-    def __set__(self, options: "Options", value: Given) -> None:
+    def __set__(self, options: Options, value: Given) -> None:
         # A blank field says nothing, and nor does False for an option that takes names.
         unset = value is None or (isinstance(value, str) and not value)
         unset = unset or (value is False and self.default == ())
@@ -117,7 +101,7 @@ class Options:
         ]
 
 
-def takes(
+def takes[**Keywords, Chosen: Options, Out](
     kind: Callable[Keywords, Chosen],
 ) -> Callable[[Callable[[Chosen], Out]], Callable[Keywords, Out]]:
     """Give a function of one options object the parameters of that object, and their docs."""
@@ -133,7 +117,7 @@ def takes(
     return decorate
 
 
-def method_takes(
+def method_takes[**Keywords, Chosen: Options, Owner, Out](
     kind: Callable[Keywords, Chosen],
 ) -> Callable[[Callable[[Owner, Chosen], Out]], Callable[Concatenate[Owner, Keywords], Out]]:
     """``takes``, for a method."""
@@ -161,7 +145,7 @@ def parameters_section(kind: Any) -> str:
 
 
 def _document(function: Any, kind: Any) -> None:
-    own = inspect.signature(function)
+    own = inspect.signature(function, annotation_format=Format.FORWARDREF)
     offered = [
         each.replace(annotation=get_args(each.annotation)[0])
         for each in inspect.signature(kind).parameters.values()

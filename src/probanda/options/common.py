@@ -1,14 +1,12 @@
 """The options that both halves share."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from probanda.options import kinds
 from probanda.options.base import Option, Options
 from probanda.options.kinds import Assignments, Tables, Text, Value, whole
-
-if TYPE_CHECKING:
-    from probanda.laboratory import Laboratory
-    from probanda.verbal import VerbalScale
+lazy from probanda.laboratory import Laboratory
+lazy from probanda.verbal import SCALES, VerbalScale, scale_named
 
 
 class Shape(Options):
@@ -48,15 +46,14 @@ class Cores(Options):
     )
 
 
-def _laboratory(_name: str, given: Any) -> "Laboratory":
-    from probanda.laboratory import Laboratory
-
+def _laboratory(_name: str, given: Any) -> Laboratory:
     return given if isinstance(given, Laboratory) else Laboratory.read(given)
 
 
 class Reported(Options):
     GROUP = "Output"
-    laboratory: Option[Any, "Laboratory | None"] = Option(
+    # In quotes, as a dataclass would load the name at once.
+    laboratory: Option[Any, "Laboratory | None"] = Option(  # noqa: UP037
         "A TOML file with the laboratory's letterhead, verbal scale and own wording.",
         None,
         _laboratory,
@@ -72,8 +69,6 @@ class Scaled(Reported):
         "`slight>1,strong>=100`. By default the laboratory's, then a model's, and then evett."
     )
 
-    def verbal_scale(self, of_model: "VerbalScale | None" = None) -> "VerbalScale":
-        from probanda.verbal import SCALES, scale_named
-
+    def verbal_scale(self, of_model: VerbalScale | None = None) -> VerbalScale:
         named = self.scale or (self.laboratory and self.laboratory.scale)
         return scale_named(named) if named else of_model or SCALES["evett"]

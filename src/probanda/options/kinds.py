@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeVar
 
 from probanda.errors import InputError, check_count, check_range, choose
 from probanda.options.base import Option
@@ -12,15 +12,16 @@ from probanda.paths import InMemory, is_table
 Same = TypeVar("Same")
 Check = Callable[[str, Any], Any]
 
-Value: TypeAlias = Option[Same, Same]
-Text: TypeAlias = Option[str | None, str | None]
-Names: TypeAlias = Option[str | Iterable[str] | None, tuple[str, ...]]
-Assignments: TypeAlias = Option[str | Iterable[str] | Mapping[str, Any] | None, tuple[str, ...]]
-Several: TypeAlias = Option[Same | Iterable[Same], tuple[Same, ...]]
-Pair: TypeAlias = Option[Same | Iterable[Same], tuple[Same, Same]]
+# Not `type` statements: signatures show the first argument of each, with `Same` filled in.
+Value = Option[Same, Same]
+Text = Option[str | None, str | None]
+Names = Option[str | Iterable[str] | None, tuple[str, ...]]
+Assignments = Option[str | Iterable[str] | Mapping[str, Any] | None, tuple[str, ...]]
+Several = Option[Same | Iterable[Same], tuple[Same, ...]]
+Pair = Option[Same | Iterable[Same], tuple[Same, Same]]
 # A path, "-" for standard input, bytes, an open file, a data frame, a dict of columns, or a list.
-Tables: TypeAlias = Option[Any, tuple[Any, ...]]
-Anything: TypeAlias = Option[Any, Any]
+Tables = Option[Any, tuple[Any, ...]]
+Anything = Option[Any, Any]
 
 
 def text(doc: str, default: Any = None) -> Anything:
@@ -196,6 +197,6 @@ def _text(name: str, given: Any) -> str:
 def _number(name: str, given: Any) -> float:
     try:
         number = float(str(given) if isinstance(given, bool) else given)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise InputError(f"⟦{name}⟧ must be a number, not {given!r}.") from None
     return int(number) if number.is_integer() and abs(number) < 1e15 else number

@@ -1,19 +1,12 @@
 """Figures of a system's scores and of its curve from score to LR."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from probanda.arrays import Floats
 from probanda.plot import style
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    from probanda.slr import Evaluation, System
-    from probanda.slr.calibration.calibration import Calibration
+lazy from probanda.slr import Evaluation, System
+lazy from probanda.slr.calibration.calibration import Calibration
 
 
 def scores(system: System, ax: Axes, replicates: tuple[int, int] = (1, 1)) -> None:

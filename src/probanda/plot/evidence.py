@@ -1,18 +1,11 @@
 """Figures of the measurements behind an LR."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from probanda.plot import style
 from probanda.slr.results.evidence import FEW_FEATURES, Measured
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    from probanda.slr import Evaluation
+lazy from probanda.slr import Evaluation
 
 # A longer bar is cut here, and given its number.
 REACH = 10

@@ -1,18 +1,11 @@
 """Figures of how held-out LRs perform."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 import scipy
+lazy from matplotlib.axes import Axes
 
 from probanda.plot import style
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    from probanda.slr import Validation
+lazy from probanda.slr import Validation
 
 _PRIOR = "Prior odds on the same source"
 
@@ -97,8 +90,8 @@ def pav(validation: Validation, ax: Axes) -> None:
     """
     fit, (low, high) = validation.curves.pav, validation.curves.span
     finite = np.isfinite(fit.log10_lr)
-    bottom = min(fit.log10_lr[finite].min(initial=0) - 0.3, low)
-    top = max(fit.log10_lr[finite].max(initial=0) + 0.3, high)
+    bottom = min(float(fit.log10_lr[finite].min(initial=0)) - 0.3, low)
+    top = max(float(fit.log10_lr[finite].max(initial=0)) + 0.3, high)
     x = np.column_stack([fit.lowest, fit.highest]).clip(low, high)
     y = np.repeat(fit.log10_lr[finite], 2)
     ax.plot(x[finite].ravel(), y, **style.FIRST, marker=".", label="Recalibrated")
@@ -157,7 +150,7 @@ def bayes_error(validation: Validation, ax: Axes) -> None:
     ax.set(
         xlabel=_PRIOR,
         ylabel="Normalised Bayes error",
-        ylim=(0, min(max(relative.max(), 1), 3) * 1.1),
+        ylim=(0, min(max(float(relative.max()), 1), 3) * 1.1),
     )
     style.ratio_ticks(ax.xaxis, odds[0], odds[-1])
     style.legend(ax)

@@ -1,15 +1,9 @@
 """The figure of several studies."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+lazy from matplotlib.axes import Axes
 
 from probanda.plot import style
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    from probanda.study.several import Pooled
+lazy from probanda.study.several import Pooled
 
 
 def forest(pooled: Pooled, ax: Axes) -> None:

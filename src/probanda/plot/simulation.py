@@ -1,17 +1,10 @@
 """Figures of the SLR against the ideal LR."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from probanda.plot import style
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    from probanda.slr import Simulation
+lazy from probanda.slr import Simulation
 
 _TITLES = {"hp": f"{style.SAME} (Hp)", "hd": f"{style.DIFFERENT} (Hd)"}
 _COLOURS = {"hp": style.BLUE, "hd": style.ORANGE}
@@ -121,7 +114,7 @@ def bin_matrix(simulation: Simulation, ax: Axes, hypothesis: str = "hd") -> None
     matrix, places = matrix[used][:, used], np.arange(used.sum())
     ax.set_facecolor("#d9d9d9")
     ax.pcolormesh(places, places, np.ma.masked_invalid(matrix), cmap="Blues", vmin=0, vmax=1)
-    for row, column in np.argwhere(matrix >= 0.005):
+    for row, column in np.argwhere(matrix >= 0.005).tolist():
         value = matrix[row, column]
         colour = "white" if value > 0.55 else style.INK
         ax.text(column, row, f"{100 * value:.0f}", ha="center", va="center", size=6.5, color=colour)

@@ -1,20 +1,15 @@
 """Figures of a study."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from probanda.plot import style
 from probanda.study.data.study import ERROR_TYPES, TREATMENTS
 from probanda.study.results import ESTIMATES, Analysis, ErrorType, title
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    from probanda.study import Plan, StudyResult
+lazy from probanda.study import Plan, StudyResult
 
 _TRUTHS = {name: truth for truth, name in ERROR_TYPES.items()}
 _NAMES = {"same": style.SAME, "different": style.DIFFERENT}

@@ -1,18 +1,14 @@
 """Colours, scales and legends that the figures share."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.axis import Axis
 
 from probanda.arrays import Floats
 from probanda.wording import printable, ratio
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.axis import Axis
 
 # Blue and orange differ in lightness, and under every common colour-vision deficiency.
 BLUE, ORANGE, GREY, INK = "#14507d", "#d9730d", "#8a8a8a", "#1b1b1b"

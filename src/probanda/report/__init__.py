@@ -4,43 +4,30 @@ A view says what is said, as blocks, and a renderer gives those a form. Each ren
 it is first needed.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+lazy import polars as pl
 
 from probanda.messages import PYTHON, Spelling
 from probanda.report import views
 from probanda.result import Result
-
-if TYPE_CHECKING:
-    import polars as pl
-
-_RENDERERS = {"html": "html", "pdf": "pdf", "docx": "word"}
+lazy from probanda.report.render import frames, html, pdf, text, word
 
 
 def as_text(result: Result, spelling: Spelling = PYTHON) -> str:
-    from probanda.report.render import text
-
     return text.render(views.summary(result, spelling))
 
 
 def as_fragment(result: Result) -> str:
-    from probanda.report.render import html
-
     return html.fragment(views.summary(result, PYTHON))
 
 
 def as_document(result: Result, form: str) -> bytes:
-    renderer = import_module(f"{__name__}.render.{_RENDERERS[form]}")
+    renderer = pdf if form == "pdf" else word if form == "docx" else html
     return renderer.document(views.document(result))
 
 
-def tables(result: Result, with_empty: bool = False) -> "dict[str, pl.DataFrame]":
-    from probanda.report.render import frames
-
+def tables(result: Result, with_empty: bool = False) -> dict[str, pl.DataFrame]:
     return frames.of(views.view_of(result).tables(result), with_empty)
 
 
-def as_csv(made: "dict[str, pl.DataFrame]", name: str | None) -> str:
-    from probanda.report.render import frames
-
+def as_csv(made: dict[str, pl.DataFrame], name: str | None) -> str:
     return frames.csv(made, name)

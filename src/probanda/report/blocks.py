@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 
 from probanda.sentences import Sentences
 
@@ -63,7 +63,7 @@ class Signatures:
     labels: tuple[str, str]
 
 
-Block: TypeAlias = str | Lead | Heading | Bullets | TextTable | Figure | Verbatim | Signatures
+type Block = str | Lead | Heading | Bullets | TextTable | Figure | Verbatim | Signatures
 
 
 @dataclass(frozen=True)

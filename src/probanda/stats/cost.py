@@ -98,8 +98,8 @@ def _mean_softplus(values: Floats, scale: float, weights: Floats | None) -> floa
             part = 0.0
             if len(x) % 32 == 0:
                 np.add(np.exp(x, out=x), 1, out=x)
-                part = np.log(x.reshape(32, -1).prod(0)).sum()
-            total += part if 1 < part < np.inf else softplus(values[block] * scale).sum()
+                part = float(np.log(x.reshape(32, -1).prod(0)).sum())
+            total += part if 1 < part < np.inf else float(softplus(values[block] * scale).sum())
     return float(total / len(values))
 
 

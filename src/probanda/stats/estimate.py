@@ -31,7 +31,8 @@ def widened(variance: float, units: int) -> float:
 
 def upper_bound(events: ArrayLike, trials: ArrayLike, tail: float = 0.05) -> Floats:
     """The one-sided Clopper–Pearson bound on a rate. Counts may be fractional."""
-    return _beta_quantile(np.add(events, 1), np.subtract(trials, events), 1 - tail)
+    events = np.asarray(events)
+    return _beta_quantile(events + 1, np.asarray(trials) - events, 1 - tail)
 
 
 def clopper_pearson(events: float, trials: float) -> Estimate:

@@ -93,4 +93,4 @@ def ridge_lines(
     slopes[:, kept] = fit_logistic(design[:, kept], a, b, precision[kept], fit)
     slopes[slopes * expected < 0] = 0
     raw = slopes[:, 1:] / scale
-    return [*map(Line, raw, (slopes[:, 0] - raw @ columns.mean(0)).tolist())]
+    return [*map(Line, raw, (slopes[:, 0] - raw @ columns.mean(0)).tolist(), strict=True)]

@@ -61,5 +61,5 @@ class Ranked:
         index = wanted if self.weights is None else np.searchsorted(self._cumulative[1:], wanted)
         return self.values[np.minimum(index, len(self.values) - 1).astype(np.intp)]
 
-    def mirrored(self) -> "Ranked":
+    def mirrored(self) -> Ranked:
         return Ranked(-self.values[::-1], None if self.weights is None else self.weights[::-1])

@@ -18,7 +18,7 @@ def from_parquet(content: bytes, name: str) -> pl.DataFrame:
         scan = pl.scan_parquet(io.BytesIO(content))
         capacity.check(name, scan.select(pl.len()).collect().item(), capacity.ROWS, "rows")
         return scan.collect()
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+    except pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError:
         raise InputError(f"{name} is not a readable Parquet file. Save it again.") from None
 
 
@@ -42,7 +42,7 @@ def from_frame(data: Any) -> pl.DataFrame:
             values = column.to_numpy() if whole else [None if gap else v for v, gap in cells]
             columns[str(column.name)] = _series(values)
         return pl.DataFrame(columns)
-    except (TypeError, ValueError, pl.exceptions.PolarsError):
+    except TypeError, ValueError, pl.exceptions.PolarsError:
         raise InputError(
             f"Expected a path, a file, a data frame or a dict of equally long columns, not this "
             f"{type(data).__name__}."

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import polars as pl
 
@@ -21,7 +21,7 @@ from probanda.tables.keys import Role, joined
 from probanda.tables.table import FILE, Table
 
 # One input or several, as ``options.kinds.Tables`` describes.
-Data: TypeAlias = Any
+type Data = Any
 
 _PARQUET = b"PAR1"
 _MODEL = b'{"format": "probanda-'

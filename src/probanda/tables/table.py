@@ -35,7 +35,7 @@ class Table:
     keys: tuple[InputFile, ...] = ()
     notes: tuple[str, ...] = ()
     # The rows that did not meet the user's conditions.
-    left_out: "Table | None" = None
+    left_out: Table | None = None
     # For each file, whether the columns that ``with_numbers`` converted had decimal commas.
     had_commas: tuple[bool, ...] = ()
 
@@ -97,7 +97,7 @@ class Table:
             except numbers.BadCell:
                 return self
             commas.append(comma and part._decimal_commas)
-        converted = map(pl.Series, names, np.hstack(parts))
+        converted = map(pl.Series, names, np.hstack(parts), strict=True)
         return replace(self, frame=self.frame.with_columns(converted), had_commas=(*commas,))
 
     @property

@@ -9,18 +9,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
 import polars as pl
+lazy import fastexcel
 
 from probanda import capacity
 from probanda.errors import InputError, listing
 from probanda.paths import InMemory
 from probanda.tables.grid import Grid, stripped
-
-if TYPE_CHECKING:
-    from fastexcel import ExcelReader
 
 STARTS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 # Stands in a cell whose formula was never computed.
@@ -40,8 +37,6 @@ _MERGED = re.compile(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"')
 
 def sheet_grid(data: bytes, name: str, sheet: str | None) -> Grid:
     """Only the wanted sheet is loaded, so no other can spoil it."""
-    import fastexcel
-
     sheets = _unpacked_sheets(data, name)
     try:
         book = fastexcel.read_excel(data)
@@ -57,8 +52,6 @@ def sheet_grid(data: bytes, name: str, sheet: str | None) -> Grid:
 
 def sheets_in(file: InMemory) -> list[str]:
     """The visible sheets that hold something. A file that is no sound workbook has none."""
-    import fastexcel
-
     with suppress(InputError, fastexcel.FastExcelError):
         if file.content.startswith(STARTS):
             sheets = _unpacked_sheets(file.content, file.name)
@@ -67,7 +60,9 @@ def sheets_in(file: InMemory) -> list[str]:
     return []
 
 
-def _offered(book: "ExcelReader", sheets: dict[str, tuple[bytes, bool]], sheet: str) -> bool:
+def _offered(
+    book: fastexcel.ExcelReader, sheets: dict[str, tuple[bytes, bool]], sheet: str
+) -> bool:
     if sheet in sheets:
         xml, visible = sheets[sheet]
         return visible and bool(re.search(rb"<(\w+:)?(v|is|f)[ >]", xml))
@@ -106,7 +101,10 @@ def _unpacked_sheets(data: bytes, name: str) -> dict[str, tuple[bytes, bool]]:
 
 
 def _choose(
-    book: "ExcelReader", sheets: dict[str, tuple[bytes, bool]], name: str, wanted: str | None
+    book: fastexcel.ExcelReader,
+    sheets: dict[str, tuple[bytes, bool]],
+    name: str,
+    wanted: str | None,
 ) -> str:
     offered = partial(_offered, book, sheets)
     if wanted:
@@ -136,7 +134,7 @@ def _check_extent(xml: bytes, name: str) -> None:
         raise InputError(f"{place}: a stray value lies far from the table. Delete it.")
 
 
-def _cells(book: "ExcelReader", sheet: str, name: str) -> pl.DataFrame:
+def _cells(book: fastexcel.ExcelReader, sheet: str, name: str) -> pl.DataFrame:
     """Every cell from A1 on, as text."""
     text = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string")
     capacity.check(name, text.width, capacity.COLUMNS, "columns")

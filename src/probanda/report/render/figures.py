@@ -5,6 +5,9 @@ import threading
 import warnings
 from typing import Any, Literal
 
+lazy import matplotlib.figure
+lazy import matplotlib.style
+
 from probanda.report.blocks import Figure
 
 FIGURE_WIDTH = 6.6
@@ -25,9 +28,6 @@ _STYLE: Any = {
 
 
 def image(block: Figure, form: Literal["svg", "png"]) -> bytes:
-    import matplotlib.figure
-    import matplotlib.style
-
     rows = len(block.panels) // block.columns
     with _DRAWING, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")

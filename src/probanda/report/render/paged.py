@@ -121,7 +121,7 @@ def logo(image: bytes) -> Logo:
     try:
         with Image.open(io.BytesIO(image), formats=["PNG", "JPEG"]) as opened:
             picture = ImageOps.exif_transpose(opened).convert("RGBA")
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
+    except OSError, SyntaxError, ValueError, Image.DecompressionBombError:
         raise InputError("The logo cannot be read. Give a whole PNG or JPEG file.") from None
     picture.thumbnail(_LOGO_PIXELS)
     picture.info.clear()

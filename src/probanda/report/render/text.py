@@ -24,7 +24,9 @@ def _block(block: Block) -> str:
         case TextTable(header, rows, caption) if rows:
             cells = [[*map(printable, row)] for row in ([header, *rows] if header else rows)]
             widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-            lines = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+            lines = [
+                "  " + "  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in cells
+            ]
             return "\n".join([_wrapped(caption), *lines] if caption else lines)
     return ""
 

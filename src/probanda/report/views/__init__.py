@@ -10,6 +10,7 @@ from types import ModuleType
 from probanda.messages import WORDS, Message, Spelling
 from probanda.report.blocks import Block, Bullets, Document, Letterhead, Section, Verbatim
 from probanda.result import Result
+lazy from probanda import procedure
 
 _VIEWS = {
     "StudyResult": "study",
@@ -32,8 +33,6 @@ def summary(result: Result, spelling: Spelling) -> list[Block]:
 
 
 def document(result: Result) -> Document:
-    from probanda import procedure
-
     page = view_of(result).page(result)
     words, laboratory = page.words, result.provenance.laboratory
     repeating = Verbatim(procedure.text(result.provenance))

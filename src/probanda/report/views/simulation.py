@@ -206,7 +206,10 @@ def _kept(divergence: Divergence) -> str:
 
 def _rates(result: Simulation) -> TextTable:
     rows = [
-        (label, *map(_with_error, getattr(result, name), result.monte_carlo_error[name]))
+        (
+            label,
+            *map(_with_error, getattr(result, name), result.monte_carlo_error[name], strict=True),
+        )
         for name, label in RATES.items()
     ]
     medians = (each[0.5] for each in result.log10_ratio_quantiles)

@@ -55,7 +55,7 @@ class Ratios(NamedTuple):
     open_ended: Bools
     outside: Bools
 
-    def weaker(self, other: "Ratios") -> "Ratios":
+    def weaker(self, other: Ratios) -> Ratios:
         """Of two LRs for each case, the one nearer to 1; and 1 where they point opposite ways."""
         own = abs(self.log10_lr) <= abs(other.log10_lr)
         chosen = Ratios._make(np.where(own, *both) for both in zip(self, other, strict=True))
@@ -129,7 +129,7 @@ class Calibration:
         """How often the other proposition gave an LR this strong, and a 95% upper bound."""
         return np.max([rates(log10_lr) for rates in self.rates], axis=0)
 
-    def within(self, limits: tuple[float, float], *rates: MisleadingRates) -> "Calibration":
+    def within(self, limits: tuple[float, float], *rates: MisleadingRates) -> Calibration:
         """With limits no wider than these, and these rates of misleading evidence."""
         lower, upper = self.calibrator.limits
         held = replace(self.calibrator, limits=(max(lower, limits[0]), min(upper, limits[1])))

@@ -40,6 +40,6 @@ def bulk(tops: Floats, shares: Floats) -> tuple[float, float]:
         tops[(below >= level).argmax(1)] for level in (0.005, 0.25, 0.75, 0.995)
     )
     reach = 4 * (high - low).min() or np.inf
-    start = max(low.min(), min(low.max() - reach, upper.min()))
-    end = min(high.max(), max(high.min() + reach, lower.max()))
+    start = float(max(low.min(), min(low.max() - reach, upper.min())))
+    end = float(min(high.max(), max(high.min() + reach, lower.max())))
     return (start, end) if end > start else (start - 1, end + 1)

@@ -1,7 +1,7 @@
 """The data that a system is fitted to or tested on, with what is known of where they came from."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from probanda.provenance import InputFile
 from probanda.slr.data.features import Features
@@ -11,7 +11,7 @@ from probanda.slr.data.score_table import ScoreTable
 if TYPE_CHECKING:
     import polars as pl
 
-Dataset: TypeAlias = Measurements | ScoreTable
+type Dataset = Measurements | ScoreTable
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,8 +26,8 @@ class Loaded:
     features: Features
     inputs: tuple[InputFile, ...]
     notes: tuple[str, ...]
-    names: "pl.Series | None" = None
+    names: pl.Series | None = None
     source: tuple[str, ...] = ()
     item: tuple[str, ...] = ()
     conditions: tuple[str, ...] = ()
-    row_ids: "pl.DataFrame | None" = None
+    row_ids: pl.DataFrame | None = None

@@ -54,18 +54,18 @@ class ItemPairs:
         """The standard deviation of a same-source difference, in within-source units."""
         return float(np.sqrt(1 / self.sizes[0] + 1 / self.sizes[1]))
 
-    def __getitem__(self, rows: Ints | Bools | slice) -> "ItemPairs":
+    def __getitem__(self, rows: Ints | Bools | slice) -> ItemPairs:
         return ItemPairs(self.x, self.y, self.left[rows], self.right[rows], self.sizes)
 
     def sides(self) -> tuple[Floats, Floats]:
         return self.x[self.left], self.y[self.right]
 
-    def compact(self) -> "ItemPairs":
+    def compact(self) -> ItemPairs:
         """The same pairs, without most items that are in none of them."""
         (x, left), (y, right) = _used(self.x, self.left), _used(self.y, self.right)
         return ItemPairs(x, y, left, right, self.sizes)
 
-    def blocks(self) -> Iterator[tuple[slice, "ItemPairs"]]:
+    def blocks(self) -> Iterator[tuple[slice, ItemPairs]]:
         """Parts whose pairs × features fit in a modest array."""
         for rows in blocks(len(self), (1 << 20) // self.x.shape[1]):
             yield rows, self[rows].compact()
@@ -162,7 +162,7 @@ class Measurements:
     def neighbours(self) -> tuple[ItemPairs, Floats]:
         """Each replicate against a few others of its source, and weights by which sources tie."""
         counts, starts = np.repeat(self.counts, self.counts), np.repeat(self.starts, self.counts)
-        turns = min(self.counts.max() // 2, NEIGHBOURS)
+        turns = min(int(self.counts.max()) // 2, NEIGHBOURS)
         left = np.repeat(np.flatnonzero(counts > 1), turns)
         turn = np.arange(len(left)) % turns + 1
         step = -(-counts[left] * turn // (2 * turns))
@@ -170,7 +170,7 @@ class Measurements:
         weights = 1 / np.bincount(self.source[left])[self.source[left]]
         return ItemPairs(self.values, self.values, left, right), weights
 
-    def only(self, sources: Ints) -> "Measurements":
+    def only(self, sources: Ints) -> Measurements:
         return self.rows(np.isin(self.source, sources))
 
     def supported_sizes(self) -> list[Sizes]:
@@ -205,7 +205,7 @@ class Measurements:
             hidden = self.hidden[draws.first_side].mean(1), self.hidden[draws.second_side].mean(1)
         return ItemPairs(x, y, left, right, sizes, hidden), pairings
 
-    def _draws(self, sizes: Sizes, rng: np.random.Generator) -> "_Draws":
+    def _draws(self, sizes: Sizes, rng: np.random.Generator) -> _Draws:
         """Each draw takes the next replicates round a shuffle of its source's, for both sides."""
         first, second = sizes
         usable = np.flatnonzero(self.counts >= first)

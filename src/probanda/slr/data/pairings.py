@@ -91,7 +91,7 @@ class Pairings:
         return replace(self, **{k: v[rows] for k, v in columns.items() if v is not None})
 
     @classmethod
-    def joined(cls, parts: "list[Pairings]") -> Self:
+    def joined(cls, parts: list[Pairings]) -> Self:
         columns = {name: [getattr(p, name) for p in parts] for name in _COLUMNS}
         whole: Any = {k: np.concatenate(v) for k, v in columns.items() if v[0] is not None}
         return cls(**whole)
@@ -134,9 +134,9 @@ class Pairings:
         slot = (self.same * cells + cell).astype(np.int32)
         size = MOST_GROUPS * 2 * cells
         second = (a != b) if self.weights is None else self.weights * (a != b)
-        removed = np.bincount(a.astype(np.int32) * (2 * cells) + slot, self.weights, size)
-        removed = removed + np.bincount(b.astype(np.int32) * (2 * cells) + slot, second, size)
-        removed = removed.reshape(MOST_GROUPS, 2, cells)
+        by_a = np.bincount(a.astype(np.int32) * (2 * cells) + slot, self.weights, size)
+        by_b = np.bincount(b.astype(np.int32) * (2 * cells) + slot, second, size)
+        removed = (by_a + by_b).reshape(MOST_GROUPS, 2, cells)
         left: Any = np.bincount(slot, self.weights, 2 * cells).reshape(2, cells) - removed
         left = np.where(left > 1e-9, left, 0)
         left = left[removed.any((1, 2)) & left.any(2).all(1)]

@@ -112,7 +112,7 @@ def _natural(name: str) -> list[str | float]:
 def _scale(data: Measurements, order: Ints) -> Floats:
     """About each feature's scatter within sources. One that never varies takes the usual one."""
     squares = sum(((each - each.mean(0)) ** 2).sum(0) for each in data.by_source)
-    scatter = np.sqrt(squares / max(data.degrees, 1))[order]
+    scatter = np.sqrt(np.take(squares, order) / max(data.degrees, 1))
     spread = np.hypot(data.means.std(0)[order], scatter)
     varies = (np.ptp(data.values, axis=0)[order] > 0) & (spread > 0)
     if not varies.any():
@@ -129,7 +129,7 @@ def _starts(data: Measurements) -> Ints:
     shapes = _binned(data.values, fine)
     steps = Measurements(np.diff(shapes / _size(shapes)), data.source)
     detail = np.maximum(_separation(steps) - _by_chance(data), 0)
-    shares = (1 - EVEN) * detail / max(detail.sum(), len(detail) * EVEN)
+    shares = (1 - EVEN) * detail / max(float(detail.sum()), len(detail) * EVEN)
     progress = np.cumsum(shares + EVEN / len(detail))
     cuts = progress.round(9).searchsorted(np.arange(1, BINS) / BINS * progress[-1])
     return fine[np.union1d(0, cuts + 1)]

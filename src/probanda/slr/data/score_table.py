@@ -37,7 +37,7 @@ class ScoreTable:
     def replicated(self) -> Ints:
         return np.flatnonzero(np.bincount(self.rows.units[0][self.rows.same]))
 
-    def only(self, sources: Ints) -> "ScoreTable":
+    def only(self, sources: Ints) -> ScoreTable:
         """The rows whose sources are both among these."""
         wanted = np.zeros(self.sources[-1] + 1, bool)
         wanted[sources] = True

@@ -62,7 +62,7 @@ def _unwrapped(content: bytes, name: str) -> tuple[Any, int]:
     foreign = f"{name} is not a Probanda model. Make one with ⟦slr fit⟧."
     try:
         file = json.loads(content)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         ours = FORMAT.encode() in content[:100]
         raise InputError(f"{name} is truncated or damaged. {_AGAIN}" if ours else foreign) from None
     if not isinstance(file, dict) or file.get("format") != FORMAT:

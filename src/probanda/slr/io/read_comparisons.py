@@ -123,7 +123,7 @@ def _row_ids(table: Table, items: list[str]) -> pl.DataFrame:
 
 def _repeated_rows(table: Table, count: str) -> Ints:
     times = table.counts(count)
-    capacity.check(table.name, times.sum(), capacity.ROWS, "comparisons")
+    capacity.check(table.name, int(times.sum()), capacity.ROWS, "comparisons")
     return np.repeat(np.arange(len(times)), times)
 
 

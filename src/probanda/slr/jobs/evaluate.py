@@ -6,7 +6,7 @@ The table reader is loaded only for tables, so that one score is evaluated quick
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,9 +20,11 @@ from probanda.slr.results.evaluation import Evaluation, Found, Method
 from probanda.slr.results.fitted import Fitted
 from probanda.slr.weighing.weighed import Weighed
 from probanda.wording import counted
-
-if TYPE_CHECKING:
-    from probanda.tables import Table
+lazy from probanda import tables
+lazy from probanda.slr.io.case_list import read_cases
+lazy from probanda.slr.io.features import read_features
+lazy from probanda.slr.jobs.compare import compare, compare_listed, read_exhibits
+lazy from probanda.tables import Table
 
 _FOR_MEASUREMENTS = {"known", "questioned", "cases", "source", "item", "detection_limit", "top"}
 
@@ -79,9 +81,6 @@ class _Work(NamedTuple):
 
 
 def _of_measurements(model: Fitted, options: EvaluateOptions) -> _Work:
-    from probanda.slr.io.case_list import read_cases
-    from probanda.slr.jobs.compare import compare, compare_listed, read_exhibits
-
     known, questioned, notes = read_exhibits(model, options)
     inputs = known.inputs + questioned.inputs
     if not options.cases:
@@ -117,11 +116,8 @@ def _of_rows(model: Fitted, options: EvaluateOptions) -> _Work:
     return _Work(found, inputs, notes, {})
 
 
-def _read_rows(model: Fitted, options: EvaluateOptions) -> tuple[Floats, "Table", list[str | None]]:
+def _read_rows(model: Fitted, options: EvaluateOptions) -> tuple[Floats, Table, list[str | None]]:
     """The values, their table, and the columns that they came from."""
-    from probanda import tables
-    from probanda.slr.io.features import read_features
-
     names = model.features.names
     if model.takes == "scores" and not (options.layout or options.key):
         scores, table = tables.read_list(options.scores, options.sheet, names[0], every_row=True)

@@ -57,7 +57,7 @@ class _Group(NamedTuple):
     assessment: Assessment | None
 
     @classmethod
-    def of(cls, name: str, held: HeldOut, scale: VerbalScale, calibrator: int = 0) -> "_Group":
+    def of(cls, name: str, held: HeldOut, scale: VerbalScale, calibrator: int = 0) -> _Group:
         if min(held.pairs.supported) < FEWEST_UNITS:
             return cls(name, held, None)
         return cls(
@@ -97,7 +97,7 @@ class Validation(Assessment, Result):
     scale: VerbalScale
     notes: tuple[str, ...]
     provenance: Provenance
-    system: "System | None" = field(default=None, repr=False, compare=False, metadata=NOT_IN_JSON)
+    system: System | None = field(default=None, repr=False, compare=False, metadata=NOT_IN_JSON)
     curves: Curves = field(repr=False, compare=False, metadata=NOT_IN_JSON)
     tested: Tested = field(repr=False, compare=False, metadata=NOT_IN_JSON)
 
@@ -187,7 +187,9 @@ def _shown(held: HeldOut, assessment: Assessment) -> Shown:
 def _conditions(trial: Trial, scale: VerbalScale) -> Iterator[_Group]:
     held, loaded = trial.judged, trial.tested
     condition = held.pairs.condition
-    for code in [] if condition is None else np.unique(condition).tolist():
+    if condition is None:
+        return
+    for code in np.unique(condition).tolist():
         paired = isinstance(loaded.data, Measurements)
         parts = divmod(code, capacity.CONDITIONS) if paired else [code]
         name = " v ".join(loaded.conditions[part] for part in parts)

@@ -15,6 +15,8 @@ from probanda.result import Result
 from probanda.slr.jobs.evaluate import evaluate
 from probanda.slr.results.evaluation import Evaluation
 from probanda.slr.results.fitted import Fitted
+lazy from probanda.slr.io import model_file
+lazy from probanda.slr.jobs.check import check
 
 if TYPE_CHECKING:
     from probanda.slr.jobs.judging import Validation
@@ -42,7 +44,7 @@ class System(Fitted, Result):
         return evaluate(self, options, self.fingerprint)
 
     @method_takes(CheckOptions)
-    def check(self, options: CheckOptions) -> "Validation":
+    def check(self, options: CheckOptions) -> Validation:
         """Try the system on new data of known truth, under its own criteria and any more.
 
         The result's ``drift`` says which features have changed.
@@ -54,8 +56,6 @@ class System(Fitted, Result):
         >>> slr.validate(glass.head(400)).system.check(glass.tail(200)).passed
         True
         """
-        from probanda.slr.jobs.check import check
-
         return check(self, options)
 
     def fingerprint(self) -> str | None:
@@ -68,8 +68,6 @@ class System(Fitted, Result):
 
     def to_bytes(self) -> bytes:
         """The model as one file of plain data, which ``load`` opens."""
-        from probanda.slr.io import model_file
-
         return model_file.encoded(self)
 
     def save(self, path: StrPath, *, force: bool = False) -> None:
@@ -121,6 +119,4 @@ def load(path: File) -> System:
     >>> slr.load("model.json").takes
     'scores'
     """
-    from probanda.slr.io import model_file
-
     return System(**vars(model_file.read(path)))

@@ -113,12 +113,12 @@ class Evaluation(Result):
     ids: dict[str, Texts] = field(repr=False)
     calibrations: tuple[Calibration, ...] = field(repr=False)
     calibration: np.ndarray = field(repr=False)
-    cases: "dict[str, Evaluation]" = field(default_factory=dict, repr=False)
+    cases: dict[str, Evaluation] = field(default_factory=dict, repr=False)
     # How many comparisons each result's own case has, where there are several cases.
     among: Ints | None = field(default=None, repr=False)
 
     @classmethod
-    def of(cls, found: Found, notes: list[str], **context: Any) -> "Evaluation":
+    def of(cls, found: Found, notes: list[str], **context: Any) -> Evaluation:
         """``context`` holds the fields that describe the system and the job."""
         weighed = found.weighed
         return cls(
@@ -231,7 +231,7 @@ class Evaluation(Result):
         method = plain(self.method) | {"sha256": self.method.fingerprint()}
         return {"results": results, "method": method} | {n: plain(getattr(self, n)) for n in shared}
 
-    def _worded(self, words: dict[str, str | None]) -> "Evaluation":
+    def _worded(self, words: dict[str, str | None]) -> Evaluation:
         given = {name: text for name, text in words.items() if text is not None}
         options = self.provenance.options | Provenance.of(Statement(**given)).options
         made = replace(self.provenance, options=options)

@@ -26,17 +26,17 @@ class Guarded:
     differs_in: Texts | None
     non_detects: Texts | None = None
 
-    def where(self, chosen: Bools, other: "Guarded") -> "Guarded":
+    def where(self, chosen: Bools, other: Guarded) -> Guarded:
         """With the other's results in the chosen rows."""
 
         def either(own: Any, theirs: Any) -> Any:
             return None if own is None else np.where(chosen, theirs, own)
 
         return Guarded(
-            reading=Ratios._make(map(either, self.reading, other.reading)),
+            reading=Ratios._make(map(either, self.reading, other.reading, strict=True)),
             atypical=either(self.atypical, other.atypical),
             lowered=either(self.lowered, other.lowered),
-            far=tuple(map(either, self.far, other.far)),
+            far=tuple(map(either, self.far, other.far, strict=True)),
             differs_in=either(self.differs_in, other.differs_in),
         )
 

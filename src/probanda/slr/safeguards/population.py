@@ -74,7 +74,7 @@ class Population:
         )
         edge = Edge(float(np.quantile(nearest, 1 - 2 * TAIL)), low, high)
         # One wild item in the population must not stretch the reach without bound.
-        reach = max(2 * min(nearest.max(), 3 * edge.distance), LEAST_REACH)
+        reach = max(2 * min(float(nearest.max()), 3 * edge.distance), LEAST_REACH)
         return cls(origin, axes, landmarks, float(reach), edge)
 
     def locate(self, items: Floats) -> tuple[Floats, Ints]:

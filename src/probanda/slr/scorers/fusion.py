@@ -148,7 +148,7 @@ class FeatureViews:
         values, same = training_rows(data, rng)
         rows = np.arcsinh((values - centre) / scale)
         trees = Trees.grow(rows, same, int(rng.integers(2**31)), TREES, randomised=True, leaf=2)
-        size = min(same.sum(), (~same).sum())
+        size = int(min(same.sum(), (~same).sum()))
         (line,) = ridge_lines(rows, same, np.ones((1, len(same))), size, penalty=1.0)
         return cls(centre, scale, line.slopes, trees)
 

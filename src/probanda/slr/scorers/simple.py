@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, Literal, Self, get_args
 
 import numpy as np
+lazy from sklearn.base import clone
 
 from probanda.arrays import Bools, Floats, scale_of
 from probanda.errors import InputError
@@ -93,8 +94,6 @@ class Classifier:
 
     @classmethod
     def fit(cls, data: Measurements | ScoreTable, rng: np.random.Generator, template: Any) -> Self:
-        from sklearn.base import clone
-
         model, scale = clone(template), scale_of(data.values)
         unseeded = [
             k for k, v in model.get_params().items() if k.endswith("random_state") and v is None

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+lazy from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 
 from probanda.arrays import IN_CACHE, Bools, Floats, Ints, blocks, scale_of
 
@@ -42,8 +43,6 @@ class Trees:
 
         If ``falling``, the same-source share never rises with any column.
         """
-        from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
-
         kind = ExtraTreesClassifier if randomised else RandomForestClassifier
         signs = [-1] * rows.shape[1] if falling else None
         forest = kind(trees, min_samples_leaf=leaf, random_state=seed, monotonic_cst=signs)

@@ -58,7 +58,7 @@ def by_alpha(alphas: Floats, values: Floats) -> dict[str, float]:
 
 
 def binomial_error(rate: Floats | float, count: Floats | float) -> Floats:
-    return np.sqrt(rate * (1 - rate) / count)
+    return np.sqrt(np.asarray(rate) * (1 - rate) / count)
 
 
 def verdict(failed: bool | np.bool_) -> str:

@@ -56,7 +56,7 @@ class Model:
         """Whether E[LR | Hp] and E[1/LR | Hd] are known to be infinite."""
         return False, False
 
-    def leading(self, dimension: int) -> "Model":
+    def leading(self, dimension: int) -> Model:
         """The same model on its first coordinates."""
         raise InputError("Only the multivariate normal and Beta models can vary in dimension.")
 
@@ -144,7 +144,7 @@ class MultivariateNormal(MvnOptions, Model):
 
     @staticmethod
     @takes(FittedOptions)
-    def fitted(options: FittedOptions) -> "MultivariateNormal":
+    def fitted(options: FittedOptions) -> MultivariateNormal:
         """The model of your measurements.
 
         Examples

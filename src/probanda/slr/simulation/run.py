@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 from operator import add
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -28,11 +28,9 @@ GAP_LEVELS = (0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99)
 CHUNK_VALUES = 1 << 17
 _NAMED = {"normal": Normal, "mvn": MultivariateNormal, "beta": Beta}
 
-Value = TypeVar("Value")
-
 
 @dataclass(frozen=True)
-class Both(Generic[Value]):
+class Both[Value]:
     """A figure under the prosecution's hypothesis and under the defence's."""
 
     hp: Value

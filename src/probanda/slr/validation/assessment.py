@@ -73,7 +73,7 @@ def assess(
     exact = pairs.samples(log10_lr)
     infinitely_wrong = exact[0].values[0] == -np.inf or exact[1].values[-1] == np.inf
     # Sums need finite numbers. One that is infinitely wrong makes the costs infinite, below.
-    reach = max(1e3, 2 * abs(log10_lr).max(where=np.isfinite(log10_lr), initial=0))
+    reach = max(1e3, 2 * float(abs(log10_lr).max(where=np.isfinite(log10_lr), initial=0)))
     log10_lr = log10_lr.clip(-reach, reach)
     same, different = (Ranked(each.values.clip(-reach, reach), each.weights) for each in exact)
     bins = Bins.of(same, different)

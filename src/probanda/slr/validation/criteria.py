@@ -82,7 +82,7 @@ class Criterion:
     threshold: float
 
     @classmethod
-    def parse(cls, text: str) -> "Criterion":
+    def parse(cls, text: str) -> Criterion:
         found = re.fullmatch(
             r"([a-z_.]+)([<>]=?)(-?\d*\.?\d+(?:e-?\d+)?)(%?)", text.lower().replace(" ", "")
         )

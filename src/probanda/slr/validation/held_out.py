@@ -33,7 +33,7 @@ class HeldOut:
     free: tuple[float, float]
 
     @classmethod
-    def joined(cls, parts: "Sequence[HeldOut]") -> Self:
+    def joined(cls, parts: Sequence[HeldOut]) -> Self:
         return cls(
             log10_lr=np.concatenate([part.log10_lr for part in parts]),
             uncapped=np.concatenate([part.uncapped for part in parts]),
@@ -42,7 +42,7 @@ class HeldOut:
             free=(max(part.free[0] for part in parts), min(part.free[1] for part in parts)),
         )
 
-    def select(self, rows: Bools) -> "HeldOut":
+    def select(self, rows: Bools) -> HeldOut:
         return HeldOut(
             log10_lr=self.log10_lr[rows],
             uncapped=self.uncapped[rows],

@@ -46,13 +46,13 @@ def lack_of_fit(
 
     halved = x - np.sign(x) * np.log10(TOLERATED_FACTOR)
     too_strong = _z_scores(bins, left_out, halved, bands) * np.where(ENDS > 0, -1, 1)
-    p_overstated = min(p_value(too_strong.max(), bands.any(0).sum()), 1 / max(e, 1))
+    p_overstated = min(p_value(too_strong.max(), int(bands.any(0).sum())), 1 / max(e, 1))
 
     bands &= ((x > free[0] + 1e-9) & (x < free[1] - 1e-9))[:, None]
     if not bands.any():
         return LackOfFit(None, None, None, p_overstated)
     z = abs(_z_scores(bins, left_out, x, bands))
-    p = p_value(z.max(), 2 * bands.any(0).sum())
+    p = p_value(float(z.max()), 2 * int(bands.any(0).sum()))
     worst = (float(STARTS[z.argmax()]), float(ENDS[z.argmax()])) if p < 0.05 else None
     return LackOfFit(p, p >= 0.05, worst, p_overstated)
 

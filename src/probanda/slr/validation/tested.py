@@ -28,7 +28,7 @@ class Tested:
     row_ids: pl.DataFrame | None
 
     @classmethod
-    def of(cls, held: HeldOut, loaded: Loaded) -> "Tested":
+    def of(cls, held: HeldOut, loaded: Loaded) -> Tested:
         return cls(held, loaded.names, loaded.row_ids)
 
     def table(self) -> pl.DataFrame:

@@ -110,6 +110,6 @@ def _depths(values: Floats, hidden: Bools, data: Measurements) -> Floats:
     within = seen.deviations(robust=True)[0] if len(seen.values) and seen.degrees else spread / 10
     # The hidden sources are taken to reach about as far down as that many others reach up.
     reach = np.quantile(values, min(2 * hidden.mean(), 0.75)) - np.median(values[hidden])
-    level = within + max(reach, 0) * abs(rng.normal(size=len(data.starts)))
+    level = within + max(float(reach), 0) * abs(rng.normal(size=len(data.starts)))
     wholly = np.add.reduceat(hidden * 1, data.starts) == data.counts
     return abs(np.repeat(level * wholly, data.counts) + within * rng.normal(size=len(values)))

@@ -49,7 +49,7 @@ class Weighed:
         return replace(self, reading=Ratios._make(part[rows] for part in self.reading), **columns)
 
     @staticmethod
-    def joined(parts: "list[Weighed]") -> "Weighed":
+    def joined(parts: list[Weighed]) -> Weighed:
         columns: dict[str, Any] = {
             name: np.concatenate([getattr(part, name) for part in parts])
             for name in parts[0]._columns

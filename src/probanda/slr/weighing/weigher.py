@@ -27,9 +27,9 @@ class Side:
     count: int
     subsets: Floats
     whole: Floats
-    hidden: "Side | None" = None
+    hidden: Side | None = None
 
-    def __getitem__(self, rows: slice | Ints) -> "Side":
+    def __getitem__(self, rows: slice | Ints) -> Side:
         hidden = self.hidden and self.hidden[rows]
         return Side(self.count, self.subsets[rows], self.whole[rows], hidden)
 
@@ -37,14 +37,14 @@ class Side:
     def hidden_share(self) -> Floats:
         return self.hidden.whole if self.hidden else np.zeros(self.whole.shape)
 
-    def filled(self, depth: Floats) -> "Side":
+    def filled(self, depth: Floats) -> Side:
         """With each source's non-detects that far below their limits."""
         if self.hidden is None:
             return self
         subsets = self.subsets - self.hidden.subsets * depth[:, None]
         return Side(self.count, subsets, self.whole - self.hidden.whole * depth)
 
-    def moved(self, move: Move) -> "Side":
+    def moved(self, move: Move) -> Side:
         return Side(self.count, move(self.subsets), move(self.whole[:, None])[:, 0])
 
 
@@ -58,7 +58,7 @@ class Meeting:
     right: Ints
     sizes: Sizes
 
-    def __getitem__(self, rows: Ints) -> "Meeting":
+    def __getitem__(self, rows: Ints) -> Meeting:
         return replace(self, left=self.left[rows], right=self.right[rows])
 
     @property
@@ -83,7 +83,7 @@ class Meeting:
             side.hidden and side.hidden.whole.any() for side in (self.known, self.questioned)
         )
 
-    def moved(self, move: Move) -> "Meeting":
+    def moved(self, move: Move) -> Meeting:
         each = np.arange(len(self.left))
         sides = self.known[self.left].moved(move), self.questioned[self.right].moved(move)
         return Meeting(*sides, each, each, self.sizes)

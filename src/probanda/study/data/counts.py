@@ -37,12 +37,12 @@ class Counts:
         return self.responses + self.unanswered
 
     @cached_property
-    def groups(self) -> "Groups":
+    def groups(self) -> Groups:
         table = np.column_stack([self.errors, self.correct, self.skipped, self.absent])
         rows, member, size = np.unique(table, axis=0, return_inverse=True, return_counts=True)
         return Groups(Counts(*rows.T), size.astype(float), member)
 
-    def select(self, chosen: np.ndarray) -> "Counts":
+    def select(self, chosen: np.ndarray) -> Counts:
         return Counts(
             self.errors[chosen], self.correct[chosen], self.skipped[chosen], self.absent[chosen]
         )

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from probanda.arrays import Floats
+from probanda.arrays import Floats, Ints
 from probanda.stats.estimate import TAIL, Estimate
 
 UNSEEN_SHARE, WORSE_SHARE = 0.25, 0.35
@@ -25,7 +25,7 @@ class Tally(NamedTuple):
     answers: Floats
 
     @property
-    def units(self) -> Floats:
+    def units(self) -> Ints:
         return np.count_nonzero(self.answers, axis=-1)
 
     @property

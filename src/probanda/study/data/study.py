@@ -32,7 +32,7 @@ class Responses:
     turn: Ints
     item_names: tuple[str, ...]
 
-    def select(self, chosen: Bools) -> "Responses":
+    def select(self, chosen: Bools) -> Responses:
         columns: Any = {k: v[chosen] for k, v in vars(self).items() if isinstance(v, np.ndarray)}
         return replace(self, **columns)
 

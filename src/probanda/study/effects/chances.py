@@ -25,7 +25,7 @@ def both_below(h: Floats, k: Floats, correlation: Floats) -> Floats:
     return np.clip(sum(halves) - (h * k < 0) / 2, 0, 1)
 
 
-def _total(chances: Floats, rng: np.random.Generator | None) -> Floats:
+def _total(chances: Floats, rng: np.random.Generator | None) -> np.ndarray:
     """Of each row's independent events: as expected, or drawn."""
     return (chances if rng is None else rng.random(chances.shape) < chances).sum(1)
 

@@ -95,7 +95,7 @@ def fit(study: Study, truth: str, options: AnalyseOptions) -> Crossed:
     watched = partial(_figures, cells)
     draws, figures = sampler.sample(cells.posterior(), intercepts, watched, rng, enough)
     chances = Chances(cells, draws)
-    answered, decided = map(_rate, figures.T[:2], chances.rates(rng).T)
+    answered, decided = map(_rate, figures.T[:2], chances.rates(rng).T, strict=True)
     # Only the names are wanted here, so one draw will do.
     one = Chances(cells, Draws(**{name: each[:1] for name, each in vars(draws).items()}))
     effects = iter(figures[:, 2:].reshape(len(figures), -1, 3).swapaxes(0, 1))
@@ -189,5 +189,7 @@ def _units(names: tuple[str, ...], chances: Chances, items: bool) -> dict[str, U
     cells = chances.cells
     unit = cells.item - len(cells.examiners) if items else cells.examiner
     seen = (np.bincount(unit, cells.passed[e]).astype(int).tolist() for e in (ERRED, ANSWERED))
-    units = map(Unit, *seen, summaries(np.maximum(deciding - wrong, 0)), summaries(wrong))
+    units = map(
+        Unit, *seen, summaries(np.maximum(deciding - wrong, 0)), summaries(wrong), strict=True
+    )
     return dict(zip(names, units, strict=True))

@@ -55,7 +55,7 @@ def read_study(table: Table, options: AnalyseOptions) -> Study:
         raise InputError(f"{table.name}: every count is 0.")
     if study.examiners:
         capacity.check(table.name, len(study.examiners), capacity.EXAMINERS, "examiners")
-        most = max(arm.assigned.max() for arm in study.arms.values())
+        most = max(int(arm.assigned.max()) for arm in study.arms.values())
         capacity.check(table.name, most, capacity.ITEMS_PER_EXAMINER, "items for one examiner")
     if options.order and not study.responses:
         raise InputError(

@@ -41,5 +41,5 @@ def variation(rows: Responses, event: Bools) -> Variation | None:
     if total <= 0:
         return None
     shares: Floats = np.clip(1 - squares / pairs / total, 0, 1)
-    shares /= max(shares.sum(), 1)
+    shares /= max(float(shares.sum()), 1)
     return Variation(float(shares[0]), float(shares[1]), float(1 - shares.sum()))

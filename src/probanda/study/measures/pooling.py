@@ -59,7 +59,7 @@ def pool(errors: Floats, responses: Floats) -> Pool:
 
 def log_likelihood(mean: ArrayLike, tau: ArrayLike, errors: Floats, responses: Floats) -> Floats:
     """Up to a constant, by Gauss–Hermite quadrature about each study's most probable logit."""
-    mean, variance = np.asarray(mean)[..., None], np.maximum(np.square(tau), 1e-12)[..., None]
+    mean, variance = np.asarray(mean)[..., None], np.maximum(np.asarray(tau)[..., None] ** 2, 1e-12)
     own = scipy.special.logit((errors + 0.5) / (responses + 1))
     information = (errors + 0.5) * (responses - errors + 0.5) / (responses + 1) * variance
     logit = (mean + information * own) / (1 + information)

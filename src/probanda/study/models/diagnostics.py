@@ -149,7 +149,7 @@ def _checks(
     return tuple(checks)
 
 
-def _statistics(errors: Ints, responses: Ints, items: Ints) -> dict[str, Floats]:
+def _statistics(errors: Ints, responses: Ints, items: Ints) -> dict[str, np.ndarray]:
     return {
         "errors": errors.sum(1),
         "examiners with an error": (errors > 0).sum(1),

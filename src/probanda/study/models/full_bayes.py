@@ -57,7 +57,7 @@ def sample(
     priors: Priors,
     rng: np.random.Generator,
     effective: int = EFFECTIVE_DRAWS,
-    start: "Mixture | None" = None,
+    start: Mixture | None = None,
 ) -> Draws:
     """Draw until ``effective`` draws are reached and no one draw weighs much, or give up.
 
@@ -93,7 +93,7 @@ def _log_posterior(model: Collapsed, priors: Priors, x: Floats) -> Floats:
     return model.log_likelihood(theta) + log_prior
 
 
-def along_ridge(model: Collapsed, priors: Priors) -> "Mixture":
+def along_ridge(model: Collapsed, priors: Priors) -> Mixture:
     """Laplace approximations to the posterior, each tethered to one station on the ridge."""
 
     def objective(points: Floats) -> tuple[Floats, Floats]:
@@ -146,7 +146,7 @@ class Mixture:
     def log_density(self, x: Floats) -> Floats:
         return np.log(self._parts(x).sum(0))
 
-    def refitted(self, x: Floats, weights: Floats) -> "Mixture":
+    def refitted(self, x: Floats, weights: Floats) -> Mixture:
         """A few steps of weighted expectation-maximisation."""
         weights = np.minimum(weights, np.sort(weights)[-int(np.sqrt(len(x)))])
         used = weights > weights.max() * 1e-3

@@ -37,7 +37,7 @@ class Rates:
         limits = scipy.special.betaincinv(mean * tau, (1 - mean) * tau, [[TAIL], [1 - TAIL]])
         return [Estimate(*row) for row in np.vstack([mean, limits]).T.tolist()]
 
-    def predict(self, items: Ints, size: Floats) -> "Predictive":
+    def predict(self, items: Ints, size: Floats) -> Predictive:
         """The total of errors when each of a group's ``size`` examiners takes ``items`` items."""
         binomial = (self.mean * (1 - self.mean)) @ (size * items)
         variance = binomial + self.variance @ (size * items * (items - 1))
@@ -54,7 +54,7 @@ class Predictive:
     total: int
 
     @classmethod
-    def pooled(cls, parts: Sequence["Predictive"]) -> Self:
+    def pooled(cls, parts: Sequence[Predictive]) -> Self:
         return cls(
             np.concatenate([part.weights for part in parts]) / len(parts),
             np.concatenate([part.mean for part in parts]),
@@ -80,7 +80,7 @@ class Predictive:
         share = self.weights / weights[cell]
         mean = np.bincount(cell, share * self.mean)
         variance = np.bincount(cell, share * (self.variance + (self.mean - mean[cell]) ** 2))
-        return replace(self, weights=weights, mean=mean, variance=variance)  # type: ignore[arg-type]
+        return replace(self, weights=weights, mean=mean, variance=variance)
 
     def probabilities(self) -> Floats:
         n = self.total

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+lazy import polars as pl
 
 from probanda import plot
 from probanda.constructions import CONSTRUCTIONS
@@ -65,8 +66,6 @@ def page(result: Evaluation) -> Page:
 
 
 def tables(result: Evaluation) -> dict[str, Any]:
-    import polars as pl
-
     def texts(columns: dict[str, Any]) -> dict[str, pl.Series]:
         return {name: pl.Series(cells.tolist(), dtype=pl.String) for name, cells in columns.items()}
 
