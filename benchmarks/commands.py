@@ -1,5 +1,6 @@
 """Every command, whole, at a usual size and at ten times that."""
 
+import os
 import tempfile
 from pathlib import Path
 
@@ -54,7 +55,8 @@ def rows():
                 "--report" in line
             )
             yield f"`{' '.join(shown)}`", size, *cells
-        peer = min(process("-c", "import lir.metrics") for _ in range(5))
+        python = os.environ["PEER_PYTHON"]
+        peer = min(process("-c", "import lir.metrics", python=python) for _ in range(5))
         yield (
             "`import lir.metrics`, for comparison",
             "",

@@ -1,10 +1,13 @@
 """Timing calls and whole commands."""
 
 import os
+import pickle
 import subprocess
 import sys
 import time
+from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
@@ -20,6 +23,24 @@ def timed(call, budget=0.6):
     return best, answer
 
 
+@cache
+def _peers():
+    command = [os.environ["PEER_PYTHON"], "-m", "benchmarks.peers"]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+
+def peer(name, *arguments):
+    """Call a function of ``benchmarks.peers``, in the peers' process."""
+    pickle.dump((name, arguments), _peers().stdin)
+    _peers().stdin.flush()
+    return pickle.load(_peers().stdout)
+
+
+def fields(value, *names):
+    """These attributes alone, for a peer, which knows none of our classes."""
+    return SimpleNamespace({name: getattr(value, name) for name in names})
+
+
 # A small parent in between keeps this process's own memory out of the child's peak.
 _WATCHER = """
 import resource, subprocess, sys, time
@@ -29,9 +50,9 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 """
 
 
-def process(*arguments, folder=None):
+def process(*arguments, folder=None, python=sys.executable):
     """Seconds and peak megabytes of a whole Python process, start-up included."""
-    command = [sys.executable, "-c", _WATCHER, sys.executable, *map(str, arguments)]
+    command = [sys.executable, "-c", _WATCHER, python, *map(str, arguments)]
     output = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, check=True).stdout
     seconds, peak = map(float, output.split())
     return seconds, peak / (1 << (20 if os.uname().sysname == "Darwin" else 10))

@@ -1,28 +1,12 @@
 """The default system against the best of many lir pipelines, on the same held-out pairs."""
 
-import warnings
 from collections import defaultdict
-from contextlib import suppress
-from itertools import product
 
-import lir
 import numpy as np
 import polars as pl
-from lir.algorithms.bayeserror import ELUBBounder
-from lir.algorithms.kde import KDECalibrator
-from lir.algorithms.logistic_regression import LogitCalibrator
-from lir.algorithms.percentile_rank import PercentileRankTransformer
-from lir.data.models import PairedFeatureData
-from lir.lrsystems.two_level import TwoLevelModelNormalKDE
-from lir.transform.distance import ElementWiseDifference, EuclideanDistance, ManhattanDistance
-from lir.transform.pairing import InstancePairing
-from lir.transform.pipeline import Pipeline
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from benchmarks.accuracy import MEASURED, WRITERS
+from benchmarks.measure import peer
 from probanda import slr
 
 HEADER = "Data", "Same-source pairs", "Others", "lir's best pipeline", "Its Cllr", "Ours"
@@ -35,74 +19,11 @@ SETS = {
     "Handwriting": (WRITERS, "writer", r"^cluster\d+$"),
     "MDMA": ([MEASURED / "mdma.csv"], "batchnumber", "^(Diameter|Thickness|Weight|Purity)$"),
 }
-SCALINGS = {
-    "standardised": StandardScaler,
-    "square roots": lambda: make_pipeline(FunctionTransformer(signed_root), StandardScaler()),
-    "ranks": PercentileRankTransformer,
-}
-CALIBRATORS = {"logistic": LogitCalibrator, "KDE": lambda: KDECalibrator(bandwidth="silverman")}
-
-
-def signed_root(values):
-    return np.sign(values) * np.sqrt(abs(values))
-
-
-def paired(items):
-    return InstancePairing(1500, 3000, seed=0).pair(items)
-
-
-def distance(kind):
-    return lambda items: (lambda pairs: kind().apply(pairs).features.ravel(), items)
-
-
-def two_level(items):
-    model = TwoLevelModelNormalKDE().fit_on_unpaired_instances(items.features, items.source_ids_1d)
-    return lambda pairs: model.transform(pairs.features_trace, pairs.features_ref), items
-
-
-def learned(classifier):
-    """It is calibrated on a third of the sources, which it never saw."""
-
-    def fit(items):
-        kept = items.source_ids_1d % 3 == 0
-        pairs = ElementWiseDifference().apply(paired(items[~kept]))
-        model = classifier.fit(pairs.features, pairs.hypothesis)
-
-        def score(pairs):
-            share = model.predict_proba(ElementWiseDifference().apply(pairs).features)[:, 1]
-            return np.log10((share + 1e-3) / (1 - share + 1e-3))
-
-        return score, items[kept]
-
-    return fit
-
-
-# Each gives a scorer, and the items to calibrate it on.
-SCORERS = {
-    "Manhattan": distance(ManhattanDistance),
-    "Euclidean": distance(EuclideanDistance),
-    "two-level": two_level,
-    "logistic regression": learned(LogisticRegression(max_iter=1000)),
-    "forest": learned(RandomForestClassifier(random_state=0)),
-}
 
 
 def theirs(training, known, traces, pairs):
-    """Each pipeline's name and log10 LRs. One that fails on these data gives none."""
     values = [each.drop("source", "id").to_numpy() for each in (training, known, traces)]
-    sources = training["source"].to_numpy()
-    for (scaling, scaler), (scoring, scorer) in product(SCALINGS.items(), SCORERS.items()):
-        own, x, y = map(scaler().fit(values[0]).transform, values)
-        sides = np.stack([x[pairs[0]], y[pairs[1]]], axis=1)
-        tested = PairedFeatureData(features=sides, n_trace_instances=1, n_ref_instances=1)
-        with suppress(ValueError):
-            score, items = scorer(lir.FeatureData(features=own, source_ids=sources))
-            seen = paired(items)
-            scores = lir.FeatureData(features=score(seen)[:, None], hypothesis=seen.hypothesis)
-            unseen = lir.FeatureData(features=score(tested)[:, None])
-            for calibration, calibrator in CALIBRATORS.items():
-                steps = Pipeline([("calibrator", calibrator()), ("limits", ELUBBounder())])
-                yield f"{scaling}, {scoring}, {calibration}", steps.fit(scores).apply(unseen).llrs
+    return peer("pipelines:every", values, training["source"].to_numpy(), pairs).items()
 
 
 def ours(training, known, traces, pairs):
@@ -129,7 +50,6 @@ def splits(files, source, features):
 
 
 def rows():
-    warnings.simplefilter("ignore")
     for name, data in SETS.items():
         lrs, truths, rng = defaultdict(list), [], np.random.default_rng(0)
         for training, known, traces in splits(*data):
