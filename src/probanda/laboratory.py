@@ -104,9 +104,9 @@ def template() -> str:
         "scale": "evett",
         "decimal_mark": ".",
     }
-
-    def optional(entries: dict[str, str]) -> str:
-        return "".join(f"# {tomli_w.dumps({name: text})}" for name, text in entries.items())
-
     advice = "## To use a line, remove its #. Keep each {placeholder}, which is filled in for you."
-    return f'{advice}\nlanguage = "en"\n{optional(examples)}\n[wording]\n{optional(ENGLISH)}'
+    return f'{advice}\nlanguage = "en"\n{_optional(examples)}\n[wording]\n{_optional(ENGLISH)}'
+
+
+def _optional(entries: dict[str, str]) -> str:
+    return "".join(f"# {tomli_w.dumps({name: text})}" for name, text in entries.items())
