@@ -1,14 +1,12 @@
 """Public data, and simulated data that several tests use."""
 
-from functools import cache
 from html.parser import HTMLParser
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import polars as pl
 import pytest
-
-from probanda import study
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT.parent / "shared" / "data"
@@ -23,19 +21,6 @@ def public(name):
     if not found:
         pytest.skip(f"the public data file {name} is not in ../shared/data")
     return found[0]
-
-
-# One worker takes these tests, so that each study is analysed once.
-def for_each_public_study(test):
-    names = "latent-2011.txt", "latent-2025.csv", "handwriting-2022.csv"
-    return pytest.mark.xdist_group("studies")(pytest.mark.parametrize("name", names)(test))
-
-
-@cache
-def public_study(name):
-    """With a design, so that its finding is as long as it can be."""
-    options = LATENT_2025 if "2025" in name else {"assigned_same": 80, "assigned_different": 80}
-    return study.analyse(public(name), **options)
 
 
 def all_pairs(sources, rng, shift=2.0):
@@ -80,7 +65,9 @@ class Page(HTMLParser):
     def __init__(self, result, folder, **statement):
         super().__init__()
         self.paragraphs, self.grids, self._text = [], [], []
-        result.report(folder / "page.html", force=True, **statement)
+        # Each figure is drawn, but its image is left empty: only the words are read here.
+        with mock.patch("matplotlib.figure.Figure.savefig"):
+            result.report(folder / "page.html", force=True, **statement)
         self.feed((folder / "page.html").read_text("utf-8"))
 
     def handle_starttag(self, tag, attrs):

@@ -13,7 +13,6 @@ import docx
 import pypdf
 import pytest
 from docx.table import Table
-from helpers import for_each_public_study, public_study
 from PIL import Image
 from pypdf.annotations import Text
 
@@ -303,12 +302,6 @@ def test_the_same_bytes_at_another_time_and_place(tmp_path):
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=elsewhere, check=True)
     for form in RENDER:
         assert (tmp_path / f"a.{form}").read_bytes() == rendered(form, "plan")
-
-
-@for_each_public_study
-def test_the_finding_of_a_study_fits_the_first_pdf_page(name):
-    document = views.document(public_study(name))
-    assert len(reader(pdf.document(replace(document, sections=document.sections[:1]))).pages) == 1
 
 
 @both

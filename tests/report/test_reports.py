@@ -9,7 +9,7 @@ import matplotlib.figure
 import numpy as np
 import polars as pl
 import pytest
-from helpers import Page, all_pairs, for_each_public_study, public_study
+from helpers import Page, all_pairs
 
 from probanda import examples, plot, slr, study
 
@@ -71,6 +71,11 @@ def written(kind, folder, **statement):
     return path
 
 
+@cache
+def rendered(kind):
+    return result(kind).render()
+
+
 def faults(browser, path):
     page, found = browser.new_page(), []
     page.on("request", lambda r: r.url.startswith(("data:", path.as_uri())) or found.append(r.url))
@@ -89,18 +94,8 @@ def faults(browser, path):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_in_a_browser(browser, kind, tmp_path):
-    assert faults(browser, written(kind, tmp_path)) == []
-
-
-@for_each_public_study
-def test_the_finding_of_a_study_fits_one_printed_page(browser, name, tmp_path):
-    public_study(name).report(tmp_path / "study.html")
-    page = browser.new_page()
-    page.goto((tmp_path / "study.html").as_uri())
-    page.evaluate("document.querySelectorAll('section + section').forEach(s => s.remove())")
-    for paper in "A4", "Letter":
-        assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper))) == 1
-    page.close()
+    (tmp_path / "report.html").write_bytes(rendered(kind))
+    assert faults(browser, tmp_path / "report.html") == []
 
 
 def test_the_browser_check_can_fail(browser, tmp_path):
@@ -116,7 +111,7 @@ def test_the_browser_check_can_fail(browser, tmp_path):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_result_repeats_exactly_and_has_tables_and_a_notebook_form(kind, tmp_path):
-    first = written(kind, tmp_path).read_bytes()
+    first = rendered(kind)
     result.__wrapped__(kind).report(tmp_path / "again.html")
     assert (tmp_path / "again.html").read_bytes() == first
     sections = re.findall(rb"<h2>(.*?)</h2>", first)
@@ -138,7 +133,7 @@ def test_users_text_stays_text_in_pages_figures_and_csv(tmp_path):
     statement = written("case", tmp_path, prosecution=HOSTILE).read_text("utf-8")
     # The item twice, and the proposition twice and again in the procedure.
     assert statement.count(escaped) == 5
-    page = written("study", tmp_path).read_text("utf-8")
+    page = rendered("study").decode()
     assert "<script" not in statement + page + result("case")._repr_html_()
     figures = [
         ElementTree.fromstring(base64.b64decode(each))

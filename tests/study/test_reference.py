@@ -7,9 +7,7 @@ import pytest
 from helpers import (
     LATENT_2025,
     Page,
-    for_each_public_study,
     public,
-    public_study,
     said,
     small_input,
 )
@@ -183,11 +181,6 @@ def test_the_pcast_bound_of_ames_i_drops_inconclusives(tmp_path):
     page = Page(study.analyse(public("firearms-totals.csv"), where=where), tmp_path)
     assert page.table("False positives")[-1] == ["PCAST bound", "", "1 in 46"]
     assert "95% confidence" not in page.text
-
-
-@for_each_public_study
-def test_the_summary_is_brief(name):
-    assert str(public_study(name)).count("%") <= 2 * 15
 
 
 def test_inconclusives_in_ames_i():

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 lazy import matplotlib.figure
 lazy import matplotlib.style
+lazy from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from probanda.report.blocks import Figure
 
@@ -31,11 +32,17 @@ def image(block: Figure, form: Literal["svg", "png"]) -> bytes:
     rows = len(block.panels) // block.columns
     with _DRAWING, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = matplotlib.figure.Figure((FIGURE_WIDTH, block.height * rows), layout="constrained")
+        layout = ConstrainedLayoutEngine()
+        figure = matplotlib.figure.Figure(
+            (FIGURE_WIDTH, block.height * rows), _DPI[form], layout=layout
+        )
         axes = figure.subplots(rows, block.columns, squeeze=False)
         for draw, ax in zip(block.panels, axes.flat, strict=True):
             draw(ax)
+        # Saving with a layout engine would draw the figure twice.
+        layout.execute(figure)
+        figure.set_layout_engine(None)
         file = io.BytesIO()
         unstamped = {"Date": None, "Creator": None} if form == "svg" else {"Software": None}
-        figure.savefig(file, format=form, dpi=_DPI[form], metadata=unstamped)
+        figure.savefig(file, format=form, metadata=unstamped)
     return file.getvalue()
