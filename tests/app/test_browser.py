@@ -70,9 +70,8 @@ class Person:
             if folder := os.environ.get("SCREENS"):
                 self.page.screenshot(path=f"{folder}/{name}-{width}.png", full_page=True)
         self.page.evaluate(f"{AXE.read_text('utf-8')};0")
-        found = self.page.evaluate("axe.run({preload: false, resultTypes: ['violations']})")[
-            "violations"
-        ]
+        check = "axe.run({preload: false, resultTypes: ['violations']})"
+        found = self.page.evaluate(check)["violations"]
         serious = [each for each in found if each["impact"] in ("serious", "critical")]
         assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
 

@@ -47,7 +47,8 @@ class ItemPairs:
     @classmethod
     def crossed(cls, x: Floats, y: Floats, sizes: Sizes = (1, 1)) -> Self:
         """Every row of ``x`` against every row of ``y``."""
-        return cls(x, y, *np.divmod(np.arange(len(x) * len(y)), len(y)), sizes)
+        left, right = np.divmod(np.arange(len(x) * len(y)), len(y))
+        return cls(x, y, left, right, sizes)
 
     @property
     def noise(self) -> float:

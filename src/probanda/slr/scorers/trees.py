@@ -87,7 +87,8 @@ class Trees:
                     node = onward.take(node)
                 done = onward.take(node) == node
                 ended, going = np.flatnonzero(done), np.flatnonzero(~done)
-                total[block] += np.bincount(start[ended] // width, value[node[ended]], count)
+                row, leaf = start[ended] // width, node[ended]
+                total[block] += np.bincount(row, value.take(leaf), count)
                 node, start = node.take(going), start.take(going)
         return total / len(self.roots)
 
