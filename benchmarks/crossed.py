@@ -16,6 +16,7 @@ CELLS = "examiners", "items", "examiner", "item", "reached", "passed", "assigned
 def rows():
     data = study.analyse(LATENT, decision="LPIP-04_CONC", models="naive").data
     options = AnalyseOptions(data=LATENT)
+    crossed.fit(data, "same", options)  # Neither side is timed while it loads.
     for truth, task in ("same", "False negatives"), ("different", "False positives"):
         fast, fit = timed(lambda truth=truth: crossed.fit(data, truth, options))
         slow, rate, error, warming = peer("crossed:sample", fields(Cells.of(data, truth), *CELLS))
