@@ -165,7 +165,7 @@ def test_random_options_replay_through_a_procedure_file(folder, name, data):
         assert probanda.run(path).equals(first)
     else:
         first.save_procedure(path)
-        assert probanda.run(path, jobs=1).to_dict() == first.to_dict()
+        assert probanda.run(path, jobs=2).to_dict() == first.to_dict()
 
 
 @given(seed=SEED)

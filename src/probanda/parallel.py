@@ -31,11 +31,15 @@ def run[Task, Out](
     """Yield ``work(task)`` for each task in order. ``jobs=None`` uses every core."""
     if len(tasks) < 2:
         return map(work, tasks)
-    results = (
-        map(work, tasks) if jobs == 1 and not _on_cluster.get() else _spread(work, tasks, jobs)
-    )
+    serial = jobs == 1 and not _on_cluster.get()
+    results = _with_one_blas_thread(map(work, tasks) if serial else _spread(work, tasks, jobs))
     watch = watcher.get()
     return watch(results, len(tasks), label) if watch and label else results
+
+
+def suited(jobs: int | None, small: bool) -> int | None:
+    """By default one core for small arrays, on which threads mostly wait for each other."""
+    return 1 if jobs is None and small else jobs
 
 
 def local_cores(jobs: int | None) -> AbstractContextManager[Any]:
@@ -87,6 +91,11 @@ def _spread[Task, Out](
     backend, workers = ("dask", -1) if _on_cluster.get() else ("threading", jobs or -1)
     with parallel_config(backend):
         pool = Parallel(workers, return_as="generator")
+    # Dask would store a bare argument on one worker, and lose it with that worker.
+    yield from pool(delayed(partial(work, task))() for task in tasks)
+
+
+def _with_one_blas_thread[Out](results: Iterator[Out]) -> Iterator[Out]:
+    """Its own threads would add in another order, and so change the last digits."""
     with threadpool_limits(1, "blas"):
-        # Dask would store a bare argument on one worker, and lose it with that worker.
-        yield from pool(delayed(partial(work, task))() for task in tasks)
+        yield from results

@@ -128,7 +128,7 @@ def test_row_order_names_and_jobs_change_nothing():
     rows = study.simulate(examiners=15, items_same=0, false_positive_rate=0.05)
     one = study.analyse(rows, assigned_different=40, jobs=1).to_dict()
     other = study.analyse(
-        rows.sample(fraction=1, shuffle=True, seed=1), assigned_different=40
+        rows.sample(fraction=1, shuffle=True, seed=1), assigned_different=40, jobs=2
     ).to_dict()
     assert one["false_positive"]["inconclusive_correct"]["nonignorable"] is not None
     assert one["false_positive"] == other["false_positive"]

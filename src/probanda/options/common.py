@@ -39,7 +39,7 @@ class Seeded(Options):
 class Cores(Options):
     GROUP = "Running"
     jobs: Value[int | None] = kinds.value(
-        "How many cores to use; by default, all. It never changes a result.",
+        "How many cores to use; by default all, or one for small data. It never changes a result.",
         None,
         whole(1, 1024),
         recorded=False,

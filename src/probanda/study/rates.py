@@ -25,6 +25,8 @@ from probanda.study.models.protocol import Evidence, Model, NotApplicable
 from probanda.study.models.scenarios import envelope
 from probanda.study.results import ESTIMATES, Analysis, Bound, ErrorType, Range
 
+# A study with fewer assigned items is slower on two cores than on one.
+FEW_ASSIGNED = 4000
 _Key = tuple[str, str]
 
 
@@ -32,9 +34,11 @@ def error_rates(
     study: Study, models: list[Model], with_crossed: bool, options: AnalyseOptions
 ) -> dict[str, ErrorType]:
     """The analyses for each ground truth."""
+    assigned = sum(int(arm.assigned.sum()) for arm in study.arms.values())
+    jobs = parallel.suited(options.jobs, small=assigned < FEW_ASSIGNED)
     truths = [*study.arms] * with_crossed
     fitting = partial(_crossed, study=study, options=options)
-    fitted = parallel.run(fitting, truths, options.jobs, "Fitting the crossed model")
+    fitted = parallel.run(fitting, truths, jobs, "Fitting the crossed model")
     by_truth = dict(zip(truths, fitted, strict=True))
     evidence = {
         (truth, treatment): Evidence(study, truth, treatment, options)
@@ -42,7 +46,7 @@ def error_rates(
         for treatment in TREATMENTS
     }
     analysing = partial(_analysis, models=models, crossed_fits=by_truth)
-    analysed = parallel.run(analysing, [*evidence.values()], options.jobs, "Fitting the models")
+    analysed = parallel.run(analysing, [*evidence.values()], jobs, "Fitting the models")
     analyses = dict(zip(evidence, analysed, strict=True))
     if options.diagnostics:
         keys = [key for key, analysis in analyses.items() if analysis.new_examiners]
@@ -50,7 +54,7 @@ def error_rates(
         work = partial(
             _diagnose, priors=Priors(options.prior_mu, options.prior_tau), seed=options.seed
         )
-        checked = list(parallel.run(work, tasks, options.jobs, "Checking the models"))
+        checked = list(parallel.run(work, tasks, jobs, "Checking the models"))
         for key, diagnostics in zip(keys, checked, strict=True):
             analyses[key] = replace(analyses[key], diagnostics=diagnostics)
     return {truth: _error_type(study, truth, analyses, by_truth.get(truth)) for truth in study.arms}

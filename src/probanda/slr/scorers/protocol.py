@@ -9,11 +9,14 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from probanda import parallel
 from probanda.arrays import Floats
 from probanda.slr.data.loaded import Dataset
 from probanda.slr.data.measurements import Measurements
 
 SLOW, QUICK, INSTANT = 150, 1000, 10_000
+# With fewer values, a quick learner is slower on two cores than on one.
+FEW_VALUES = 10_000
 
 
 class Scorer(Protocol):
@@ -37,6 +40,10 @@ class Learner:
     needs_sources: bool = False
     effort: int = SLOW
     own_code: bool = False
+
+    def cores(self, data: Dataset, jobs: int | None) -> int | None:
+        quick = self.effort >= QUICK and not self.own_code
+        return parallel.suited(jobs, small=quick and data.values.size < FEW_VALUES)
 
 
 def without_chance(make: Callable[..., Scorer], **settings: Any) -> Callable[..., Scorer]:

@@ -75,7 +75,8 @@ def hold_out(
         jobs=jobs if len(tests) == 1 else 1,
     )
     label = f"Validating {recipe.learner.name}"
-    folds = list(parallel.run(work, list(enumerate(tests)), jobs, label))
+    cores = recipe.learner.cores(data, jobs)
+    folds = list(parallel.run(work, list(enumerate(tests)), cores, label))
     parts = {each: [fold[each] for fold in folds if each in fold] for each in sizes}
     return {each: HeldOut.joined(found) for each, found in parts.items() if found}
 

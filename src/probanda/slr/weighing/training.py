@@ -92,7 +92,7 @@ def train(
     most = MOST_PAIRS // len(held_out)
     work = partial(_fold, data=data, learner=learner, sizes=sizes, seed=seed, most=most)
     tasks = list(enumerate([np.empty(0, int), *held_out]))
-    (scorer, _), *folds = parallel.run(work, tasks, jobs, "Learning the score")
+    (scorer, _), *folds = parallel.run(work, tasks, learner.cores(data, jobs), "Learning the score")
     scorers = [each for each, _ in folds]
     if isinstance(scorer, ItemViews | FeatureViews):
         views, pairs = joined([scored[sizes[0]] for _, scored in folds])
